@@ -1,0 +1,29 @@
+// Package track names the labels and annotations that tie an object to a release.
+// They are stored on users' objects, so a name here never changes.
+package track
+
+// What the post-renderer writes and reads.
+const (
+	// Release is the label that holds the release's name.
+	Release = "helm-tidy/release"
+	// ReleaseNamespace is the label that holds the release's namespace.
+	ReleaseNamespace = "helm-tidy/release-namespace"
+	// Workload is the label that stands in for Release when the name is unknown.
+	Workload = "helm-tidy/workload"
+	// TTL is the annotation that sets, or turns off, the TTL of one Job or CronJob.
+	TTL = "helm-tidy/ttl"
+)
+
+// Annotations that Helm defines.
+const (
+	HelmReleaseName      = "meta.helm.sh/release-name"
+	HelmReleaseNamespace = "meta.helm.sh/release-namespace"
+	HelmHook             = "helm.sh/hook"
+	HelmResourcePolicy   = "helm.sh/resource-policy"
+)
+
+// Labels in which charts, by convention, put the release's name.
+const (
+	Instance       = "app.kubernetes.io/instance"
+	LegacyInstance = "release"
+)
