@@ -1,0 +1,34 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/helm-tidy/helm-tidy/postrender"
+)
+
+func newPatchesCommand() *cobra.Command {
+	renderer := postrender.Renderer{JobTTLScope: postrender.TransientJobs}
+	var controller string
+	cmd := &cobra.Command{
+		Use:   "patches --for fleet|flux",
+		Short: "Turn the post-renderer's edits into kustomize patches for Fleet or Flux",
+		Long: `Read rendered manifests and print the post-renderer's edits as kustomize patches:
+a kustomization.yaml for Fleet, or a HelmRelease's postRenderers for Flux.
+
+The patches name each object, so make them again when the chart or its values change.`,
+		Example: `  helm template shop ./chart | helm tidy patches --for fleet --release-name shop > kustomization.yaml
+  helm template shop ./chart | helm tidy patches --for flux --release-name shop --release-namespace demo`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			actAsFilter(&renderer)
+			return renderer.Patches(cmd.OutOrStdout(), cmd.InOrStdin(), postrender.Controller(controller))
+		},
+	}
+	cmd.Flags().StringVar(&controller, "for", "", "the controller that will apply the patches: fleet or flux")
+	cobra.CheckErr(cmd.MarkFlagRequired("for"))
+	completeWith(cmd, "for", string(postrender.Fleet), string(postrender.Flux))
+	renderer.AddFlags(cmd.Flags())
+	completeRendererFlags(cmd)
+	return cmd
+}

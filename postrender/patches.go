@@ -1,0 +1,153 @@
+package postrender
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/helm-tidy/helm-tidy/internal/manifest"
+	"github.com/helm-tidy/helm-tidy/internal/track"
+)
+
+// Controller is a GitOps controller that takes kustomize patches because it cannot run a post-renderer.
+type Controller string
+
+const (
+	// Fleet takes a kustomization.yaml, to which it adds the resources.
+	Fleet Controller = "fleet"
+	// Flux takes the postRenderers field of a HelmRelease's spec.
+	Flux Controller = "flux"
+)
+
+type kustomization struct {
+	APIVersion string  `yaml:"apiVersion,omitempty"`
+	Kind       string  `yaml:"kind,omitempty"`
+	Patches    []patch `yaml:"patches"`
+}
+
+type helmReleaseSpec struct {
+	PostRenderers []fluxPostRenderer `yaml:"postRenderers"`
+}
+
+type fluxPostRenderer struct {
+	Kustomize kustomization `yaml:"kustomize"`
+}
+
+type patch struct {
+	Target target `yaml:"target"`
+	Patch  string `yaml:"patch"`
+}
+
+// target selects objects. To kustomize, all but the annotation selector are regular expressions.
+type target struct {
+	Group              string `yaml:"group,omitempty"`
+	Kind               string `yaml:"kind"`
+	Name               string `yaml:"name"`
+	Namespace          string `yaml:"namespace,omitempty"`
+	AnnotationSelector string `yaml:"annotationSelector,omitempty"`
+}
+
+// Patches reads rendered manifests and writes the edits that Render would make, as kustomize patches for the controller.
+func (r Renderer) Patches(out io.Writer, in io.Reader, controller Controller) error {
+	if controller != Fleet && controller != Flux {
+		return fmt.Errorf("cannot write patches for %q: give %s or %s", string(controller), Fleet, Flux)
+	}
+	r.JobTTLScope = cmp.Or(r.JobTTLScope, TransientJobs)
+	docs, err := plan(r, in, patchesOf)
+	if err != nil {
+		return err
+	}
+	var all []patch
+	for _, doc := range docs {
+		all = append(all, doc.result...)
+	}
+	if len(all) == 0 {
+		return errors.New("the input holds no objects: pipe the output of `helm template` into this command")
+	}
+
+	encoder := yaml.NewEncoder(out)
+	encoder.SetIndent(2)
+	if patches := loosen(all); controller == Fleet {
+		err = encoder.Encode(kustomization{APIVersion: "kustomize.config.k8s.io/v1beta1", Kind: "Kustomization", Patches: patches})
+	} else {
+		err = encoder.Encode(helmReleaseSpec{[]fluxPostRenderer{{kustomization{Patches: patches}}}})
+	}
+	return cmp.Or(err, encoder.Close())
+}
+
+// patchesOf has an empty patch for each object that needs no edit, since no other's target may match it.
+func patchesOf(_ *manifest.Tree, objects []editedObject) ([]patch, error) {
+	patches := make([]patch, len(objects))
+	for i, o := range objects {
+		if o.Name == "" && len(o.edits) > 0 {
+			return nil, o.Fault(manifest.Path{"metadata"}, errors.New("kustomize cannot patch an object that has no name"))
+		}
+		patches[i] = patch{Patch: operations(o.edits), Target: target{
+			Group:     cmp.Or(regexp.QuoteMeta(o.Group), coreGroup),
+			Kind:      regexp.QuoteMeta(o.Kind),
+			Name:      regexp.QuoteMeta(o.Name),
+			Namespace: regexp.QuoteMeta(cmp.Or(o.Namespace, "default")),
+		}}
+		if isHook(o.Object) {
+			patches[i].Target.AnnotationSelector = track.HelmHook
+		}
+	}
+	return patches, nil
+}
+
+// coreGroup matches the empty group alone. An empty pattern would match any.
+const coreGroup = "^$"
+
+// loosen drops the empty patches, and from the others' targets what is not needed to tell objects apart. Above all
+// that is the namespace, which may not be the one that the manifests were rendered for.
+func loosen(all []patch) []patch {
+	type namesakes struct{ groups, namespaces map[string]bool }
+	byName := map[target]namesakes{}
+	for _, p := range all {
+		key := target{Kind: p.Target.Kind, Name: p.Target.Name}
+		if _, seen := byName[key]; !seen {
+			byName[key] = namesakes{map[string]bool{}, map[string]bool{}}
+		}
+		byName[key].groups[p.Target.Group], byName[key].namespaces[p.Target.Namespace] = true, true
+	}
+	patches, written := []patch{}, map[patch]bool{}
+	for _, p := range all {
+		others := byName[target{Kind: p.Target.Kind, Name: p.Target.Name}]
+		if len(others.namespaces) == 1 {
+			p.Target.Namespace = ""
+		}
+		if len(others.groups) == 1 && p.Target.Group == coreGroup {
+			p.Target.Group = ""
+		}
+		if p.Patch != "" && !written[p] {
+			patches, written[p] = append(patches, p), true
+		}
+	}
+	return patches
+}
+
+var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
+
+// operations are a JSON patch. A strategic merge would also drop null fields and repeated list entries elsewhere in
+// the object.
+func operations(edits []manifest.Edit) string {
+	var text strings.Builder
+	for _, edit := range edits {
+		var pointer strings.Builder
+		for _, step := range append(slices.Clone(edit.In), edit.Field.Key) {
+			pointer.WriteString("/" + pointerEscapes.Replace(step))
+		}
+		if edit.Field.IsMapping() && !edit.Replaces {
+			// Should a later version of the chart fill this mapping, fail rather than wipe it.
+			fmt.Fprintf(&text, "- {op: test, path: %s, value: null}\n", &pointer)
+		}
+		fmt.Fprintf(&text, "- {op: add, path: %s, value: %s}\n", &pointer, edit.Field.JSON())
+	}
+	return text.String()
+}
