@@ -2,72 +2,28 @@ package scene
 
 import (
 	"maps"
-	"slices"
-	"strings"
-	"sync"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	"golang.org/x/sync/errgroup"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/helm-tidy/helm-tidy/internal/lab"
 )
 
 // Record is the Secret that holds the first revision of the release that Install makes.
 const Record = "Secret/sh.helm.release.v1." + Release + ".v1"
 
 // Contents is what a namespace holds, by "Kind/name".
-type Contents map[string]Identity
-
-// Identity tells an object from another of the same name, and from itself once deleted.
-type Identity struct {
-	UID         types.UID
-	Terminating bool
-}
-
-// Refs returns the objects, sorted: all of them, or those that start with one of the prefixes, such as "Pod/".
-func (c Contents) Refs(prefixes ...string) []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(c)), func(ref string) bool {
-		return len(prefixes) > 0 && !hasAnyPrefix(ref, prefixes...)
-	})
-}
+type Contents = lab.Contents
 
 // Contents lists every type in the namespace, leaving out Events and what Kubernetes puts in each namespace.
 func (s *Scene) Contents() Contents {
 	s.t.Helper()
 	resources, err := s.api.discover()
 	require.NoError(s.t, err)
-
-	contents := Contents{}
-	var mu sync.Mutex
-	var lists errgroup.Group
-	lists.SetLimit(8)
-	for _, r := range resources {
-		if !r.namespaced || r.kind == "Event" {
-			continue
-		}
-		lists.Go(func() error {
-			list, err := s.api.metadata.Resource(r.GroupVersionResource).Namespace(s.Namespace).List(s.t.Context(), metav1.ListOptions{})
-			if apierrors.IsNotFound(err) { // its CRD has just gone
-				return nil
-			}
-			if err != nil {
-				return err
-			}
-			mu.Lock()
-			defer mu.Unlock()
-			for _, item := range list.Items {
-				contents[r.kind+"/"+item.Name] = Identity{UID: item.UID, Terminating: item.DeletionTimestamp != nil}
-			}
-			return nil
-		})
-	}
-	require.NoError(s.t, lists.Wait())
-	maps.DeleteFunc(contents, func(ref string, _ Identity) bool {
-		return ref == "ServiceAccount/default" || ref == "ConfigMap/kube-root-ca.crt" || strings.HasPrefix(ref, "Secret/default-token-")
-	})
+	contents, err := s.Cluster.Contents(s.t.Context(), s.Namespace, resources)
+	require.NoError(s.t, err)
 	return contents
 }
 
@@ -115,7 +71,7 @@ func (s *Scene) Unchanged(before Contents) {
 	s.t.Helper()
 	require.NotEmpty(s.t, before, "no objects to check")
 	now := s.Contents()
-	maps.DeleteFunc(now, func(ref string, _ Identity) bool { return before[ref].UID == "" })
+	maps.DeleteFunc(now, func(ref string, _ lab.Identity) bool { return before[ref].UID == "" })
 	assert.Equal(s.t, before, now, "objects were wrongly deleted")
 }
 
@@ -144,8 +100,4 @@ func (s *Scene) AwaitGone(refs ...string) {
 	for _, ref := range refs {
 		s.Until(ref+" to go", func() bool { return s.Find(ref) == nil })
 	}
-}
-
-func hasAnyPrefix(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }

@@ -15,6 +15,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/yaml"
 	"k8s.io/client-go/dynamic"
+
+	"github.com/helm-tidy/helm-tidy/internal/lab"
 )
 
 // Object is a live object of any kind.
@@ -56,10 +58,10 @@ func (s *Scene) create(object *Object) *Object {
 	require.NoError(s.t, err, "creating %s", Ref(object))
 
 	switch {
-	case r.kind == "CustomResourceDefinition":
+	case r.Kind == "CustomResourceDefinition":
 		kind, _, _ := unstructured.NestedString(created.Object, "spec", "names", "kind")
 		s.resource(kind) // waits until it is served
-	case !r.namespaced && r.kind != "Namespace":
+	case !r.Namespaced && r.Kind != "Namespace":
 		s.t.Cleanup(func() {
 			if err := client.Delete(context.Background(), created.GetName(), metav1.DeleteOptions{}); !apierrors.IsNotFound(err) {
 				assert.NoError(s.t, err, "removing %s", Ref(created))
@@ -154,7 +156,7 @@ func (s *Scene) locate(ref string) (client dynamic.ResourceInterface, name strin
 	return s.api.client(s.resource(kind), s.Namespace), name
 }
 
-func (s *Scene) resource(kind string) resource {
+func (s *Scene) resource(kind string) lab.Resource {
 	s.t.Helper()
 	require.NotNil(s.t, s.api, "this scene has no cluster")
 	r, ok := s.api.known(kind)

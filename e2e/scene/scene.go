@@ -108,7 +108,7 @@ func New(t *testing.T, options ...Option) *Scene {
 
 	cluster := joinCluster(t, chooseCluster(has(OldKubernetes), has(CollectorOff)), has(OwnCluster), has(Alone))
 	s.Cluster, s.Kubelet = cluster.Cluster, cluster.kubelet
-	s.api, err = newAPI(s.Cluster.Config(), s.Group)
+	s.api, err = newAPI(s.Cluster, s.Group)
 	require.NoError(t, err)
 	s.Account, err = s.Cluster.NewAdmin()
 	require.NoError(t, err)

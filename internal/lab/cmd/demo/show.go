@@ -1,0 +1,86 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strings"
+
+	"github.com/helm-tidy/helm-tidy/internal/lab"
+)
+
+// show is what the user watches.
+type show struct {
+	checkout   lab.Checkout
+	helm       lab.Helm
+	kubeconfig string
+	cluster    *lab.Cluster
+}
+
+func (s show) play(ctx context.Context) error {
+	fmt.Println("\n== Plain Helm ==")
+	byHelm, err := s.act(ctx, "plain",
+		"install shop charts-testdata/shop -n plain --create-namespace --wait",
+		"uninstall shop -n plain --wait")
+	if err != nil {
+		return err
+	}
+	fmt.Println("\n== helm tidy ==")
+	byTidy, err := s.act(ctx, "tidy",
+		"tidy install shop charts-testdata/shop -n tidy --create-namespace --wait",
+		"tidy uninstall shop -n tidy --delete-data")
+	if err != nil {
+		return err
+	}
+	fmt.Printf("\nhelm uninstall left %d objects. helm tidy uninstall left %d.\n", byHelm, byTidy)
+	if byHelm == 0 || byTidy > 0 {
+		return errors.New("the demo did not show what it should")
+	}
+	return nil
+}
+
+// act runs the two Helm command lines, and prints and counts what the API server still has.
+func (s show) act(ctx context.Context, namespace, install, uninstall string) (int, error) {
+	if err := lab.RunQuietly(ctx, s.announce(install)); err != nil {
+		return 0, err
+	}
+	installed, err := s.objects(ctx, namespace)
+	if err != nil {
+		return 0, err
+	}
+	fmt.Printf("The namespace holds %d objects.\n", len(installed))
+
+	cmd := s.announce(uninstall)
+	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
+	if err := lab.Run(ctx, cmd); err != nil {
+		return 0, fmt.Errorf("helm %s: %w", uninstall, err)
+	}
+	left, err := s.objects(ctx, namespace)
+	if err != nil {
+		return 0, err
+	}
+	if len(left) == 0 {
+		fmt.Println("\nStill in the cluster: nothing")
+		return 0, nil
+	}
+	fmt.Printf("\nStill in the cluster:\n  %s\n", strings.Join(left, "\n  "))
+	return len(left), nil
+}
+
+func (s show) announce(line string) *exec.Cmd {
+	fmt.Println("\n$ helm", line)
+	cmd := s.helm.Command(strings.Fields(line)...)
+	cmd.Dir, cmd.Env = s.checkout.Path(), append(cmd.Env, "KUBECONFIG="+s.kubeconfig)
+	return cmd
+}
+
+func (s show) objects(ctx context.Context, namespace string) ([]string, error) {
+	resources, err := s.cluster.Resources()
+	if err != nil {
+		return nil, err
+	}
+	contents, err := s.cluster.Contents(ctx, namespace, resources)
+	return contents.Refs(), err
+}
