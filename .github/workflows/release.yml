@@ -1,0 +1,41 @@
+name: Release
+
+on:
+  push:
+    tags: ["v*"]
+
+permissions:
+  contents: read
+
+jobs:
+  check:
+    uses: ./.github/workflows/ci.yml
+
+  publish:
+    needs: check
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version: "1.26"
+          cache: false
+      - name: Check that the tag is the version in plugin.yaml
+        run: |
+          grep -Fx "version: ${GITHUB_REF_NAME#v}" plugin.yaml
+      - run: scripts/package
+        env:
+          GOFLAGS: -trimpath
+      - name: Publish the flat archives
+        # A release's files share one folder, so the archives that are all named tidy-VERSION.tgz cannot go there.
+        run: |
+          cd dist
+          sha256sum tidy-*.tgz >checksums.txt
+          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes tidy-*.tgz checksums.txt
+        env:
+          GH_TOKEN: ${{ github.token }}
