@@ -142,6 +142,22 @@ func (s *Scene) Delete(ref string, policy metav1.DeletionPropagation) {
 	require.NoError(s.t, client.Delete(s.t.Context(), name, metav1.DeleteOptions{PropagationPolicy: &policy}))
 }
 
+// Clear deletes every object of a kind with Background propagation, and waits until there is none.
+func (s *Scene) Clear(kind string) {
+	s.t.Helper()
+	client := s.api.client(s.resource(kind), s.Namespace)
+	s.Until("every "+kind+" to go", func() bool {
+		left := s.List(kind)
+		for _, object := range left {
+			err := client.Delete(s.t.Context(), object.GetName(), metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)})
+			if !apierrors.IsNotFound(err) {
+				require.NoError(s.t, err)
+			}
+		}
+		return len(left) == 0
+	})
+}
+
 // Ref returns the object's "Kind/name".
 func Ref(object *Object) string { return object.GetKind() + "/" + object.GetName() }
 

@@ -1,0 +1,4 @@
+apiVersion: {{ .Values.group }}/v1
+kind: Widget
+metadata:
+  name: {{ .Release.Name }}-db
