@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -53,6 +54,11 @@ the next upgrade. --job-ttl-scope transient leaves plain Jobs alone.`,
 // actAsFilter sets the process up for a command that only reads stdin and writes stdout.
 func actAsFilter(renderer *postrender.Renderer) {
 	signal.Reset(os.Interrupt, syscall.SIGTERM) // there is nothing to clean up, and a read cannot be cancelled
+	// Parsing makes much garbage and keeps little, so the default pace of collection doubles the time.
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(800)
+		debug.SetMemoryLimit(160 << 20)
+	}
 	renderer.ReleaseName = cmp.Or(renderer.ReleaseName, os.Getenv("HELM_TIDY_RELEASE"))
 }
 

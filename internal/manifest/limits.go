@@ -7,7 +7,7 @@ import "fmt"
 const (
 	MaxStreamSize   = 128 << 20
 	MaxDocumentSize = 16 << 20
-	MaxDocuments    = 1_000_000
+	MaxDocuments    = 500_000
 	MaxDepth        = 500
 	// MaxAliasSize bounds what aliases add to one document, and MaxStreamAliasSize to all of them.
 	MaxAliasSize       = 4 << 20

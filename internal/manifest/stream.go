@@ -38,7 +38,7 @@ func Documents(in io.Reader) iter.Seq2[Document, error] {
 		scanner.Split(splitBeforeMarker())
 
 		doc, size := Document{Line: 1}, 0
-		for scanner.Scan() {
+		for scanner.Scan() && scanner.Err() == nil { // a failed read still yields what came before it
 			doc.Line += bytes.Count(doc.Text, []byte("\n"))
 			doc.Number++
 			doc.Text = bytes.Clone(scanner.Bytes())
