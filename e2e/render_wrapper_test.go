@@ -115,3 +115,11 @@ func TestASignalToTheWrapperLetsHelmMarkTheReleaseFailed(t *testing.T) {
 		s.Helm("status", "shop").Exits(0).Says("STATUS: failed")
 	})
 }
+
+func TestTheWrapperCompletesAsHelmDoes(t *testing.T) {
+	scene.OnEachHelm(t, func(_ *testing.T, s *scene.Scene) {
+		s.Install(s.NewChart(barePod))
+		s.Helm("__complete", "tidy", "upgrade", "--job-ttl", "1h", "--pod-labels", "sh").Exits(0).Says("shop\tsample-1.0.0")
+		s.Helm("__complete", "tidy", "upgrade", "--").Exits(0).Says("--reuse-values", "--job-ttl-scope")
+	})
+}

@@ -35,6 +35,9 @@ It takes every argument and flag of helm %[1]s, and those below. A --post-render
 of your own runs first. The exit status is Helm's.`, verb),
 		Example:            example,
 		DisableFlagParsing: true, // most of the flags are Helm's
+		ValidArgsFunction: func(cmd *cobra.Command, words []string, partial string) ([]string, cobra.ShellCompDirective) {
+			return wrap.Complete(cmd.Context(), verb, words, partial)
+		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			status, err := wrap.Command{
 				Verb: verb, Args: args, Settings: settings, GlobalFlags: cmd.Root().PersistentFlags(),

@@ -23,8 +23,10 @@ type helm struct {
 	grammar     grammar
 }
 
+func helmPath() (string, error) { return exec.LookPath(cmp.Or(os.Getenv("HELM_BIN"), "helm")) }
+
 func findHelm(ctx context.Context, verb Verb) (helm, error) {
-	path, err := exec.LookPath(cmp.Or(os.Getenv("HELM_BIN"), "helm"))
+	path, err := helmPath()
 	if err != nil {
 		return helm{}, fmt.Errorf("cannot find Helm; put it on the PATH or name it in HELM_BIN: %w", err)
 	}
