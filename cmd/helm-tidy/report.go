@@ -1,0 +1,80 @@
+package main
+
+import (
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/helm-tidy/helm-tidy/internal/ui"
+	"github.com/helm-tidy/helm-tidy/uninstall"
+)
+
+// reporter runs a command that ends in a report, and prints it.
+type reporter struct {
+	*globals
+	format  ui.Format
+	verbose bool
+	scope   func() string
+}
+
+func newReporter(cmd *cobra.Command, g *globals) *reporter {
+	r := &reporter{globals: g, format: ui.Text}
+	addOutputFlag(cmd, &r.format)
+	cmd.Flags().BoolVarP(&r.verbose, "verbose", "v", false, "list every object, with its reason")
+	return r
+}
+
+func addOutputFlag(cmd *cobra.Command, format *ui.Format) {
+	cmd.Flags().VarP(format, "output", "o", "print the result as text, json or yaml")
+	completeFlag(cmd, "output", string(ui.Text), string(ui.JSON), string(ui.YAML))
+}
+
+func completeFlag(cmd *cobra.Command, name string, values ...string) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+func addLookFlags(flags *pflag.FlagSet, o *uninstall.Common) {
+	flags.DurationVar(&o.Timeout, "timeout", 5*time.Minute, "time limit for the whole run, for each release; 0 is none")
+	flags.BoolVar(&o.Strict, "strict", false, "exit 3 if any type could not be read")
+}
+
+func addDeleteFlags(flags *pflag.FlagSet, o *uninstall.Common) {
+	flags.BoolVar(&o.DryRun, "dry-run", false, "show the plan and change nothing")
+	flags.BoolVar(&o.ForcePods, "force-pods", false, "force-delete the pods to be removed that are past their grace period")
+	flags.StringArrayVar(&o.RemoveFinalizers, "remove-finalizer", nil, "take the finalizer `NAME` off the objects to be removed that are stuck on it (repeatable)")
+}
+
+func (r *reporter) run(cmd *cobra.Command, do func(uninstall.Target) *uninstall.Report) error {
+	meter := ui.NewMeter(cmd.ErrOrStderr(), r.color)
+	var report *uninstall.Report
+	if target, err := r.target(meter); err != nil {
+		report = uninstall.Failed(err)
+	} else {
+		target.Progress, target.HookLog = meter.Show, meter
+		report = do(target)
+	}
+	meter.Close()
+
+	if err := r.print(cmd, report); err != nil {
+		return err
+	}
+	switch code := report.ExitCode(); code {
+	case uninstall.ExitClean, uninstall.ExitError:
+		return report.Err()
+	default:
+		return exitCode(code)
+	}
+}
+
+func (r *reporter) print(cmd *cobra.Command, report *uninstall.Report) error {
+	out := cmd.OutOrStdout()
+	if r.format != ui.Text {
+		return ui.Encode(out, r.format, report)
+	}
+	summary := ui.Summary{Palette: r.color.Palette(out), Verbose: r.verbose}
+	if r.scope != nil {
+		summary.Scope = r.scope()
+	}
+	return summary.Print(out, report)
+}

@@ -1,0 +1,74 @@
+package main
+
+import (
+	"errors"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/helm-tidy/helm-tidy/uninstall"
+)
+
+func newSweepCommand(g *globals) *cobra.Command {
+	var o uninstall.SweepOptions
+	cmd := &cobra.Command{
+		Use:   "sweep [RELEASE]",
+		Short: "Remove the leftovers of releases that are already gone, and finished Jobs",
+		Long: `With no name, remove only what the garbage collector owes: objects whose owners
+are all confirmed gone, and objects stuck in foreground deletion. That is safe
+to run unattended.
+
+With a name, look at that release alone, which must already be uninstalled, and
+also remove the ownerless Pods, ReplicaSets and Jobs that have its tracking label.
+
+The exit codes are those of 'helm tidy uninstall'.`,
+		Example: `  # After a plain 'helm uninstall shop'
+  helm tidy sweep shop -n demo
+
+  # Every night, in the whole cluster, with the Jobs that succeeded a day ago
+  helm tidy sweep -A --jobs --min-age 24h`,
+	}
+	reporter := newSweepReporter(cmd, g, &o)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) > 0 && !cmd.Flags().Changed("min-age") {
+			o.MinAge = 0
+		}
+		return reporter.run(cmd, func(target uninstall.Target) *uninstall.Report { return uninstall.Sweep(cmd.Context(), target, o) })
+	}
+	flags := cmd.Flags()
+	addDeleteFlags(flags, &o.Common)
+	flags.DurationVar(&o.MinAge, "min-age", 10*time.Minute, "keep what was created, completed or deleted more recently than this; 0 with a name")
+	flags.IntVar(&o.MaxDeletes, "max-deletes", uninstall.DefaultMaxDeletes, "refuse, and delete nothing, if there is more than this to delete")
+	flags.BoolVar(&o.Event, "event", false, "record a Kubernetes Event in each namespace where something was removed")
+	return cmd
+}
+
+// newSweepReporter adds the argument and the flags that sweep and scan share.
+func newSweepReporter(cmd *cobra.Command, g *globals, o *uninstall.SweepOptions) *reporter {
+	cmd.ValidArgsFunction = cobra.NoFileCompletions
+	cmd.Args = cobra.MatchAll(cobra.MaximumNArgs(1), func(_ *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return nil
+		}
+		// An unset variable in a script must not widen the sweep to everything.
+		if o.Release = args[0]; o.Release == "" {
+			return errors.New("the release's name is empty")
+		}
+		return nil
+	})
+	flags := cmd.Flags()
+	addLookFlags(flags, &o.Common)
+	flags.BoolVarP(&o.AllNamespaces, "all-namespaces", "A", false, "look in all namespaces, and at cluster scope")
+	flags.BoolVar(&o.Jobs, "jobs", false, "also take Jobs that have succeeded and would not run again, and their pods")
+	flags.StringVarP(&o.Selector, "selector", "l", "", "with --jobs, take only the Jobs that match, even if a controller owns them")
+	flags.BoolVar(&o.DeleteData, "delete-data", false, "also take claims, volumes, Secrets and custom resources")
+
+	reporter := newReporter(cmd, g)
+	reporter.scope = func() string {
+		if o.AllNamespaces {
+			return "The cluster"
+		}
+		return "Namespace " + g.Namespace()
+	}
+	return reporter
+}

@@ -1,0 +1,86 @@
+package main
+
+import (
+	"errors"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/helm-tidy/helm-tidy/uninstall"
+)
+
+func newUninstallCommand(g *globals) *cobra.Command {
+	var o uninstall.Options
+	cmd := &cobra.Command{
+		Use:        "uninstall RELEASE...",
+		Aliases:    []string{"del", "delete", "un"},
+		SuggestFor: []string{"remove", "rm"},
+		Short:      "Uninstall, remove what the garbage collector leaves, and prove the result",
+		Long: `Uninstall releases, wait for the garbage collector, remove what it leaves, and
+prove the result. It takes every flag of 'helm uninstall', and works on any
+release, whether or not it was installed through the post-renderer.
+
+If it is interrupted or runs out of time, the same command carries on.
+
+Exit codes:
+  0  clean: everything is gone, or is listed as kept
+  1  an error, or a refusal made before any change
+  2  something remains; the report says what holds it and what to run
+  3  nothing is known to remain, but a type that the release uses could not be read`,
+		Example: `  # See the plan, object by object
+  helm tidy uninstall shop -n demo --dry-run -v
+
+  # Uninstall, and keep the StatefulSets' data
+  helm tidy uninstall shop -n demo
+
+  # Remove everything, in a pipeline
+  helm tidy uninstall shop -n demo --delete-data --delete-namespace --ignore-not-found -o json`,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				return errors.New("name the release to uninstall, as in: helm tidy uninstall shop -n demo")
+			}
+			return nil
+		},
+		ValidArgsFunction: g.completeReleases,
+	}
+	reporter := newReporter(cmd, g)
+	cmd.RunE = func(cmd *cobra.Command, releases []string) error {
+		return reporter.run(cmd, func(target uninstall.Target) *uninstall.Report {
+			return uninstall.Run(cmd.Context(), target, o, releases...)
+		})
+	}
+
+	flags := cmd.Flags()
+	addLookFlags(flags, &o.Common)
+	addDeleteFlags(flags, &o.Common)
+	flags.StringVar((*string)(&o.Cascade), "cascade", string(uninstall.Background), "what becomes of dependents: background, foreground or orphan")
+	flags.StringVar(&o.Description, "description", "", "the description for the history that --keep-history keeps")
+	flags.BoolVar(&o.IgnoreNotFound, "ignore-not-found", false, "treat a release that is not found as uninstalled")
+	flags.BoolVar(&o.KeepHistory, "keep-history", false, "mark the release as uninstalled, and keep its history")
+	flags.BoolVar(&o.NoHooks, "no-hooks", false, "do not run the delete hooks")
+	flags.VarPF(new(waitFlag), "wait", "", "accepted for Helm's sake: tidy always waits").NoOptDefVal = "true"
+	flags.DurationVar(&o.GCWait, "gc-wait", time.Second, "how long the garbage collector gets before tidy does its work")
+	flags.BoolVar(&o.DeleteData, "delete-data", false, "also remove StatefulSet claims, and hooks that are claims, volumes or Secrets")
+	flags.BoolVar(&o.DeleteCRDs, "delete-crds", false, "also remove the CRDs from crds/ or hooks, where nobody else has objects of them")
+	flags.BoolVar(&o.DeleteNamespace, "delete-namespace", false, "also remove the release's namespace, if nothing else is in it")
+	flags.BoolVar(&o.DeleteWebhooks, "delete-webhooks", false, "also remove webhook configurations and APIServices that point only at the release's Services")
+	flags.BoolVar(&o.AllowCollateral, "allow-collateral", false, "go ahead although a CRD or Namespace in the manifest would take other objects with it")
+	completeFlag(cmd, "cascade", string(uninstall.Background), string(uninstall.Foreground), string(uninstall.Orphan))
+	return cmd
+}
+
+// waitFlag takes Helm 3's booleans and Helm 4's strategies.
+type waitFlag string
+
+func (w *waitFlag) String() string { return string(*w) }
+func (*waitFlag) Type() string     { return "bool" }
+
+func (w *waitFlag) Set(value string) error {
+	if _, err := strconv.ParseBool(value); err != nil && !slices.Contains([]string{"watcher", "hookOnly", "legacy"}, value) {
+		return errors.New("it must be true, false, watcher, hookOnly or legacy")
+	}
+	*w = waitFlag(value)
+	return nil
+}

@@ -1,0 +1,113 @@
+// Package cluster talks to the API server: discovery, paged metadata lists and guarded writes.
+package cluster
+
+import (
+	"context"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/dynamic"
+	corev1 "k8s.io/client-go/kubernetes/typed/core/v1"
+	"k8s.io/client-go/metadata"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/util/flowcontrol"
+
+	"github.com/helm-tidy/helm-tidy/internal/plan"
+)
+
+const (
+	maxInFlight    = 32
+	dialTimeout    = 5 * time.Second
+	contactTimeout = 15 * time.Second
+	requestTimeout = 30 * time.Second
+)
+
+// Client is a connection to one cluster.
+type Client struct {
+	Config *rest.Config // shares the client's rate limit
+	Core   corev1.CoreV1Interface
+
+	discovery *discovery.DiscoveryClient
+	metadata  metadata.Interface
+	dynamic   dynamic.Interface
+	clock     *clock
+	inFlight  int
+
+	mu           sync.RWMutex
+	served       map[plan.Kind]*resource
+	undiscovered map[string]error // by group/version
+}
+
+// Connect discovers what the cluster serves. With no QPS in the config, only the number of requests
+// in flight is bounded, and the server's 429s set the pace.
+func Connect(ctx context.Context, config *rest.Config) (*Client, error) {
+	c := &Client{Config: rest.CopyConfig(config), clock: &clock{}, inFlight: maxInFlight}
+	config = c.Config
+	if config.Burst > 0 {
+		c.inFlight = min(c.inFlight, config.Burst)
+	}
+	if config.RateLimiter == nil && config.QPS > 0 {
+		config.RateLimiter = flowcontrol.NewTokenBucketRateLimiter(config.QPS, max(config.Burst, 1))
+	} else if config.RateLimiter == nil {
+		config.QPS = -1
+	}
+	if config.Dial == nil && config.Transport == nil {
+		config.Dial = (&net.Dialer{Timeout: dialTimeout, KeepAlive: 30 * time.Second}).DialContext
+	}
+	config.WarningHandler = rest.NoWarnings{}
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return &patientTransport{next: next, clock: c.clock} })
+
+	if err := c.dial(); err != nil {
+		return nil, explain(err, config)
+	}
+	// One small request first: it fails fast, and opens the connection that all the others share.
+	contact, cancel := context.WithTimeout(ctx, contactTimeout)
+	defer cancel()
+	if err := c.discovery.RESTClient().Get().AbsPath("/version").Do(contact).Error(); err != nil && !Forbidden(err) {
+		return nil, explain(err, config)
+	}
+	if err := c.Discover(ctx); err != nil {
+		return nil, explain(err, config)
+	}
+	return c, nil
+}
+
+func (c *Client) dial() error {
+	client, err := rest.HTTPClientFor(c.Config)
+	if err != nil {
+		return err
+	}
+	if c.discovery, err = discovery.NewDiscoveryClientForConfigAndClient(c.Config, client); err != nil {
+		return err
+	}
+	if c.metadata, err = metadata.NewForConfigAndClient(c.Config, client); err != nil {
+		return err
+	}
+	if c.dynamic, err = dynamic.NewForConfigAndClient(c.Config, client); err != nil {
+		return err
+	}
+	c.Core, err = corev1.NewForConfigAndClient(c.Config, client)
+	return err
+}
+
+// Now returns the time by the API server's clock, which is the one that stamps objects.
+func (c *Client) Now() time.Time { return c.clock.now() }
+
+// Each calls do for every item, as concurrently as the client allows, and returns the results in order.
+func Each[T, R any](c *Client, items []T, do func(T) R) []R {
+	results := make([]R, len(items))
+	var group errgroup.Group
+	group.SetLimit(c.inFlight)
+	for i, item := range items {
+		group.Go(func() error {
+			results[i] = do(item)
+			return nil
+		})
+	}
+	_ = group.Wait() // the results carry the errors
+	return results
+}

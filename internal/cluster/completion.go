@@ -1,0 +1,100 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/watch"
+	"k8s.io/client-go/tools/cache"
+	watchtools "k8s.io/client-go/tools/watch"
+
+	"github.com/helm-tidy/helm-tidy/internal/plan"
+)
+
+// Runs reports whether Helm waits for a hook of this kind to finish.
+func Runs(kind plan.Kind) bool { return kind == plan.Job || kind == plan.Pod }
+
+// Succeeded reports whether the Job or Pod is there and has succeeded.
+func (c *Client) Succeeded(ctx context.Context, ref plan.Ref) (bool, error) {
+	r, err := c.resource(ref.Kind)
+	if err != nil {
+		return false, err
+	}
+	u, err := c.dynamic.Resource(r.version()).Namespace(ref.Namespace).Get(ctx, ref.Name, metav1.GetOptions{})
+	if absent(err) {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	done, failure := finished(ref, u)
+	return done && failure == nil, nil
+}
+
+// AwaitSuccess waits for a Job or Pod to finish, and returns an error if it fails. As under Helm, one
+// that disappears has succeeded: its TTL may have removed it.
+func (c *Client) AwaitSuccess(ctx context.Context, ref plan.Ref) error {
+	r, err := c.resource(ref.Kind)
+	if err != nil {
+		return err
+	}
+	client := c.dynamic.Resource(r.version()).Namespace(ref.Namespace)
+	named := fields.OneTermEqualSelector("metadata.name", ref.Name).String()
+	if _, err := client.List(ctx, metav1.ListOptions{FieldSelector: named}); Forbidden(err) {
+		return err // the watch would retry this in silence until the time is up
+	}
+	source := cache.ToListWatcherWithWatchListSemantics(&cache.ListWatch{
+		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
+			// An empty resourceVersion: the watch cache may still have the hook's previous run, or none.
+			return client.List(ctx, metav1.ListOptions{FieldSelector: named})
+		},
+		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
+			options.FieldSelector = named
+			return client.Watch(ctx, options)
+		},
+	}, listThenWatch{})
+	vanished := func(store cache.Store) (bool, error) { return len(store.List()) == 0, nil }
+	_, err = watchtools.UntilWithSync(ctx, source, &unstructured.Unstructured{}, vanished, func(event watch.Event) (bool, error) {
+		u, ok := event.Object.(*unstructured.Unstructured)
+		if !ok || event.Type == watch.Deleted {
+			return ok, nil
+		}
+		return finished(ref, u)
+	})
+	if err != nil && ctx.Err() != nil {
+		return ctx.Err()
+	}
+	return err
+}
+
+// listThenWatch turns off client-go's streaming lists, which old servers accept and never finish.
+type listThenWatch struct{}
+
+func (listThenWatch) IsWatchListSemanticsUnSupported() bool { return true }
+
+func finished(ref plan.Ref, u *unstructured.Unstructured) (bool, error) {
+	if ref.Kind == plan.Pod {
+		pod, err := decode[corev1.Pod](u)
+		if err == nil && pod.Status.Phase == corev1.PodFailed {
+			err = errors.New("the pod failed")
+		}
+		return pod.Status.Phase == corev1.PodSucceeded, err
+	}
+	job, err := decode[batchv1.Job](u)
+	for _, condition := range job.Status.Conditions {
+		switch {
+		case condition.Status != corev1.ConditionTrue:
+		case condition.Type == batchv1.JobComplete:
+			return true, nil
+		case condition.Type == batchv1.JobFailed:
+			return false, fmt.Errorf("the Job failed: %s", condition.Reason)
+		}
+	}
+	return false, err
+}

@@ -1,0 +1,140 @@
+package cluster
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	admissionv1 "k8s.io/api/admissionregistration/v1"
+	appsv1 "k8s.io/api/apps/v1"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/helm-tidy/helm-tidy/internal/plan"
+)
+
+func fromMetadata(kind plan.Kind, version schema.GroupVersionResource, m metav1.Object) *plan.Object {
+	o := &plan.Object{
+		Ref:        plan.Ref{Kind: kind, Namespace: m.GetNamespace(), Name: m.GetName()},
+		APIVersion: version.GroupVersion().String(), UID: m.GetUID(), ResourceVersion: m.GetResourceVersion(),
+		Labels: m.GetLabels(), Finalizers: m.GetFinalizers(), Created: m.GetCreationTimestamp().Time,
+	}
+	annotations := m.GetAnnotations()
+	maps.DeleteFunc(annotations, func(key, _ string) bool { return !plan.ReadsAnnotation(key) })
+	if len(annotations) > 0 {
+		o.Annotations = annotations
+	}
+	if deadline := m.GetDeletionTimestamp(); deadline != nil {
+		o.Deadline = deadline.Time
+	}
+	if grace := m.GetDeletionGracePeriodSeconds(); grace != nil {
+		o.Grace = time.Duration(*grace) * time.Second
+	}
+	for _, owner := range m.GetOwnerReferences() {
+		o.Owners = append(o.Owners, plan.Owner{
+			Kind: plan.KindOf(owner.APIVersion, owner.Kind), Name: owner.Name, UID: owner.UID,
+			Controller: owner.Controller != nil && *owner.Controller,
+		})
+	}
+	return o
+}
+
+func decode[T any](u *unstructured.Unstructured) (*T, error) {
+	var typed T
+	return &typed, runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, &typed)
+}
+
+func fromWhole(kind plan.Kind, version schema.GroupVersionResource, u *unstructured.Unstructured) (*plan.Object, error) {
+	o := fromMetadata(kind, version, u)
+	switch kind {
+	case plan.Pod:
+		return o, with(o, u, podFacts)
+	case plan.StatefulSet:
+		return o, with(o, u, statefulSetFacts)
+	case plan.Job:
+		return o, with(o, u, jobFacts)
+	case plan.ValidatingWebhook, plan.MutatingWebhook:
+		return o, with(o, u, webhookFacts)
+	case plan.APIService:
+		return o, with(o, u, apiServiceFacts)
+	}
+	return o, nil
+}
+
+func with[T any](o *plan.Object, u *unstructured.Unstructured, facts func(*plan.Object, *T)) error {
+	typed, err := decode[T](u)
+	if err == nil {
+		facts(o, typed)
+	}
+	return err
+}
+
+func podFacts(o *plan.Object, pod *corev1.Pod) {
+	o.Node = pod.Spec.NodeName
+	for _, volume := range pod.Spec.Volumes {
+		if volume.PersistentVolumeClaim != nil {
+			o.Mounts = append(o.Mounts, volume.PersistentVolumeClaim.ClaimName)
+		} else if volume.Ephemeral != nil {
+			o.Mounts = append(o.Mounts, pod.Name+"-"+volume.Name)
+		}
+	}
+}
+
+func statefulSetFacts(o *plan.Object, set *appsv1.StatefulSet) {
+	o.Set = &plan.ClaimSet{}
+	if set.Spec.Selector != nil {
+		o.Set.Labels = set.Spec.Selector.MatchLabels
+	}
+	for _, template := range set.Spec.VolumeClaimTemplates {
+		o.Set.Templates = append(o.Set.Templates, template.Name)
+	}
+}
+
+func jobFacts(o *plan.Object, job *batchv1.Job) {
+	complete := slices.IndexFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool {
+		return c.Type == batchv1.JobComplete && c.Status == corev1.ConditionTrue
+	})
+	switch {
+	case complete < 0:
+	case job.Status.CompletionTime != nil:
+		o.Succeeded = job.Status.CompletionTime.Time
+	default:
+		o.Succeeded = job.Status.Conditions[complete].LastTransitionTime.Time
+	}
+}
+
+// webhookFacts reads mutating configurations too: the two kinds agree on where a webhook is.
+func webhookFacts(o *plan.Object, configuration *admissionv1.ValidatingWebhookConfiguration) {
+	for _, webhook := range configuration.Webhooks {
+		o.Backends = append(o.Backends, Backend(webhook.ClientConfig.Service))
+	}
+}
+
+// APIService is the part of an APIService that says where it is served, and how that goes.
+type APIService struct {
+	metav1.ObjectMeta `json:"metadata"`
+	Spec              struct {
+		Service *admissionv1.ServiceReference `json:"service"`
+	} `json:"spec"`
+	Status struct {
+		Conditions []metav1.Condition `json:"conditions"`
+	} `json:"status"`
+}
+
+func apiServiceFacts(o *plan.Object, api *APIService) {
+	if api.Spec.Service != nil {
+		o.Backends = []plan.Ref{Backend(api.Spec.Service)}
+	}
+}
+
+// Backend names the Service that a webhook or an APIService calls. For a URL it is the zero Ref.
+func Backend(service *admissionv1.ServiceReference) plan.Ref {
+	if service == nil {
+		return plan.Ref{}
+	}
+	return plan.Ref{Kind: plan.Service, Namespace: service.Namespace, Name: service.Name}
+}

@@ -1,0 +1,134 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/client-go/discovery"
+
+	"github.com/helm-tidy/helm-tidy/internal/plan"
+)
+
+// resource is a served kind.
+type resource struct {
+	namespaced bool
+	versions   []schema.GroupVersionResource // the preferred one first
+	working    atomic.Int32                  // the version that last answered
+}
+
+func (r *resource) version() schema.GroupVersionResource { return r.versions[r.working.Load()] }
+
+// Discover asks again which kinds are served. It uses no cache on disk: a stale one hides kinds.
+func (c *Client) Discover(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	groups, lists, err := c.discovery.ServerGroupsAndResourcesWithContext(ctx)
+	undiscovered := map[string]error{}
+	if partial, ok := errors.AsType[*discovery.ErrGroupDiscoveryFailed](err); ok && ctx.Err() == nil {
+		for version, cause := range partial.Groups {
+			if _, stale := errors.AsType[discovery.StaleGroupVersionError](cause); stale {
+				cause = errors.New("service unavailable")
+			}
+			undiscovered[version.String()] = cause
+		}
+	} else if err != nil {
+		return err
+	}
+
+	served := map[plan.Kind]*resource{}
+	for _, list := range byPreference(groups, lists) {
+		version, err := schema.ParseGroupVersion(list.GroupVersion)
+		if err != nil {
+			return fmt.Errorf("discovery: %w", err)
+		}
+		for _, r := range list.APIResources {
+			// What cannot be deleted (metrics, reviews) is not stored, and Events expire by themselves.
+			kind := plan.KindOf(list.GroupVersion, r.Kind)
+			if strings.Contains(r.Name, "/") || !slices.Contains(r.Verbs, "delete") || (r.Kind == "Event" && !plan.Custom(kind)) {
+				continue
+			}
+			if served[kind] == nil {
+				served[kind] = &resource{namespaced: r.Namespaced}
+			}
+			served[kind].versions = append(served[kind].versions, version.WithResource(r.Name))
+		}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.served, c.undiscovered = served, undiscovered
+	return nil
+}
+
+// byPreference puts each group's preferred version first, and the extensions group, which doubles others, last.
+func byPreference(groups []*metav1.APIGroup, lists []*metav1.APIResourceList) []*metav1.APIResourceList {
+	rank := map[string]int{}
+	for _, group := range groups {
+		if group.Name != "extensions" {
+			for _, version := range group.Versions {
+				rank[version.GroupVersion] = -1
+			}
+			rank[group.PreferredVersion.GroupVersion] = -2
+		}
+	}
+	slices.SortStableFunc(lists, func(a, b *metav1.APIResourceList) int { return rank[a.GroupVersion] - rank[b.GroupVersion] })
+	return lists
+}
+
+// Types returns the served kinds.
+func (c *Client) Types() map[plan.Kind]plan.Type {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	types := make(map[plan.Kind]plan.Type, len(c.served))
+	for kind, r := range c.served {
+		types[kind] = plan.Type{Namespaced: r.namespaced, Resource: r.versions[0].GroupResource().String()}
+	}
+	return types
+}
+
+// Undiscovered returns the group versions that did not say what they serve, with the errors.
+func (c *Client) Undiscovered() map[string]error {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return maps.Clone(c.undiscovered)
+}
+
+// UndiscoveredGroups returns the groups of which a version did not say what it serves.
+func (c *Client) UndiscoveredGroups() sets.Set[string] {
+	groups := sets.New[string]()
+	for version := range c.Undiscovered() {
+		groups.Insert(schema.FromAPIVersionAndKind(version, "").Group)
+	}
+	return groups
+}
+
+// ServedAs returns the apiVersion under which to create an object that a manifest has under this one.
+func (c *Client) ServedAs(apiVersion, kind string) (string, bool) {
+	r, err := c.resource(plan.KindOf(apiVersion, kind))
+	if err != nil {
+		return "", false
+	}
+	if slices.ContainsFunc(r.versions, func(v schema.GroupVersionResource) bool { return v.GroupVersion().String() == apiVersion }) {
+		return apiVersion, true
+	}
+	return r.versions[0].GroupVersion().String(), true
+}
+
+// ErrNotServed means that discovery does not list the kind.
+var ErrNotServed = errors.New("not served")
+
+func (c *Client) resource(kind plan.Kind) (*resource, error) {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	if r := c.served[kind]; r != nil {
+		return r, nil
+	}
+	return nil, fmt.Errorf("%s is %w", kind, ErrNotServed)
+}

@@ -1,0 +1,165 @@
+package cluster
+
+import (
+	"context"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+
+	"github.com/helm-tidy/helm-tidy/internal/plan"
+)
+
+const (
+	pageSize    = 500
+	listRestart = 3
+)
+
+// Depth is how much of an object to read.
+type Depth bool
+
+// The depths.
+const (
+	Metadata Depth = false
+	Whole    Depth = true
+)
+
+// Pages collects a paged list, and starts again if the server's snapshot expires on the way.
+// client-go's pager would ask for everything at once then, and holds the raw pages until the end.
+func Pages[T any](ctx context.Context, options metav1.ListOptions,
+	page func(context.Context, metav1.ListOptions) (items []T, next string, err error),
+) ([]T, error) {
+	if options.Limit == 0 {
+		options.Limit = pageSize
+	}
+	var all []T
+	for restarts := 0; ; {
+		bounded, cancel := context.WithTimeout(ctx, requestTimeout)
+		items, next, err := page(bounded, options)
+		cancel()
+		switch {
+		case (apierrors.IsResourceExpired(err) || apierrors.IsGone(err)) && restarts < listRestart:
+			all, options.Continue = nil, ""
+			restarts++
+		case err != nil:
+			return nil, err
+		case next == "":
+			return append(all, items...), nil
+		default:
+			all, options.Continue = append(all, items...), next
+		}
+	}
+}
+
+// anyVersion tries the kind's other versions when one fails: with its conversion webhook dead, a
+// CRD still serves the version that it stores.
+func anyVersion[T any](c *Client, kind plan.Kind, read func(schema.GroupVersionResource) (T, error)) (T, error) {
+	r, err := c.resource(kind)
+	if err != nil {
+		var none T
+		return none, err
+	}
+	tried := r.version()
+	result, first := read(tried)
+	if first == nil || absent(first) || apierrors.IsForbidden(first) || Interrupted(first) {
+		return result, first
+	}
+	for i, version := range r.versions {
+		if version == tried {
+			continue
+		}
+		if result, err := read(version); err == nil {
+			r.working.Store(int32(i)) //nolint:gosec // a kind has a handful of versions
+			return result, nil
+		}
+	}
+	return result, first
+}
+
+// List returns the objects in the scope that match the label selector.
+func (c *Client) List(ctx context.Context, scope plan.Scope, selector string, depth Depth) ([]*plan.Object, error) {
+	return anyVersion(c, scope.Kind, func(version schema.GroupVersionResource) ([]*plan.Object, error) {
+		page := func(ctx context.Context, options metav1.ListOptions) ([]*plan.Object, string, error) {
+			list, err := c.metadata.Resource(version).Namespace(scope.Namespace).List(ctx, options)
+			if err != nil {
+				return nil, "", err
+			}
+			objects := make([]*plan.Object, len(list.Items))
+			for i := range list.Items {
+				objects[i] = fromMetadata(scope.Kind, version, &list.Items[i])
+			}
+			return objects, list.Continue, nil
+		}
+		if depth == Whole {
+			page = wholePage(c, version, scope.Namespace, func(u *unstructured.Unstructured) (*plan.Object, error) {
+				return fromWhole(scope.Kind, version, u)
+			})
+		}
+		return Pages(ctx, metav1.ListOptions{LabelSelector: selector}, page)
+	})
+}
+
+// ListAs returns the objects in the scope, decoded into a type that has the fields of interest.
+func ListAs[T any](ctx context.Context, c *Client, scope plan.Scope) ([]*T, error) {
+	return anyVersion(c, scope.Kind, func(version schema.GroupVersionResource) ([]*T, error) {
+		return Pages(ctx, metav1.ListOptions{}, wholePage(c, version, scope.Namespace, decode[T]))
+	})
+}
+
+func wholePage[T any](c *Client, version schema.GroupVersionResource, namespace string,
+	convert func(*unstructured.Unstructured) (T, error),
+) func(context.Context, metav1.ListOptions) ([]T, string, error) {
+	return func(ctx context.Context, options metav1.ListOptions) ([]T, string, error) {
+		list, err := c.dynamic.Resource(version).Namespace(namespace).List(ctx, options)
+		if err != nil {
+			return nil, "", err
+		}
+		items := make([]T, len(list.Items))
+		for i := range list.Items {
+			if items[i], err = convert(&list.Items[i]); err != nil {
+				return nil, "", err
+			}
+		}
+		return items, list.GetContinue(), nil
+	}
+}
+
+// Get returns the object, or nil if the server says that it is not there.
+func (c *Client) Get(ctx context.Context, ref plan.Ref, depth Depth) (*plan.Object, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	object, err := anyVersion(c, ref.Kind, func(version schema.GroupVersionResource) (*plan.Object, error) {
+		if depth == Whole {
+			u, err := c.dynamic.Resource(version).Namespace(ref.Namespace).Get(ctx, ref.Name, metav1.GetOptions{})
+			if err != nil {
+				return nil, err
+			}
+			return fromWhole(ref.Kind, version, u)
+		}
+		partial, err := c.metadata.Resource(version).Namespace(ref.Namespace).Get(ctx, ref.Name, metav1.GetOptions{})
+		if err != nil {
+			return nil, err
+		}
+		return fromMetadata(ref.Kind, version, partial), nil
+	})
+	if absent(err) {
+		return nil, nil
+	}
+	return object, err
+}
+
+// CheckNamespace returns an error if the namespace does not exist. A user who may not ask gets none.
+func (c *Client) CheckNamespace(ctx context.Context, name string) error {
+	namespace, err := c.Get(ctx, plan.Ref{Kind: plan.Namespace, Name: name}, Metadata)
+	switch {
+	case Forbidden(err):
+		return nil
+	case err != nil:
+		return fmt.Errorf("namespace %q: %w", name, err)
+	case namespace == nil:
+		return fmt.Errorf("namespace %q not found in the cluster at %s", name, c.Config.Host)
+	}
+	return nil
+}

@@ -1,0 +1,105 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	utilnet "k8s.io/apimachinery/pkg/util/net"
+	"k8s.io/apimachinery/pkg/util/wait"
+)
+
+// patientTransport repeats what client-go would not: a 429 or 5xx without Retry-After, and a
+// write whose reply was lost. It sits in the transport so that Helm's hook client has it too.
+// Every write but a POST carries a precondition, and so is safe to send twice.
+type patientTransport struct {
+	next  http.RoundTripper
+	clock *clock
+}
+
+func (t *patientTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	backoff := wait.Backoff{Duration: 20 * time.Millisecond, Factor: 3, Jitter: 0.5, Steps: 3}
+	for {
+		response, err := t.next.RoundTrip(request)
+		if err == nil {
+			t.clock.observe(response)
+		}
+		if backoff.Steps == 0 || !transient(request, response, err) {
+			return response, err
+		}
+		again, ok := rewind(request)
+		if !ok {
+			return response, err
+		}
+		if err == nil {
+			_, _ = io.Copy(io.Discard, response.Body)
+			_ = response.Body.Close()
+		}
+		if err := Sleep(request.Context(), backoff.Step()); err != nil {
+			return nil, err
+		}
+		request = again
+	}
+}
+
+func (t *patientTransport) WrappedRoundTripper() http.RoundTripper { return t.next }
+
+func transient(request *http.Request, response *http.Response, err error) bool {
+	repeatable := request.Method != http.MethodPost
+	if err != nil {
+		return repeatable && request.Context().Err() == nil && !utilnet.IsTimeout(err) && !untrusted(err)
+	}
+	if response.Header.Get("Retry-After") != "" {
+		return false
+	}
+	return response.StatusCode == http.StatusTooManyRequests || (repeatable && response.StatusCode >= http.StatusInternalServerError)
+}
+
+func rewind(request *http.Request) (*http.Request, bool) {
+	again := request.Clone(request.Context())
+	if request.Body == nil || request.Body == http.NoBody {
+		return again, true
+	}
+	if request.GetBody == nil {
+		return nil, false
+	}
+	var err error
+	again.Body, err = request.GetBody()
+	return again, err == nil
+}
+
+// Sleep waits for the duration, or returns the context's error.
+func Sleep(ctx context.Context, duration time.Duration) error {
+	select {
+	case <-time.After(duration):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// Interrupted reports whether the error is the context's.
+func Interrupted(err error) bool {
+	return errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded)
+}
+
+// clock follows the API server's Date headers, so that a skewed local clock cannot make an object look old.
+type clock struct{ skew atomic.Int64 }
+
+func (c *clock) observe(response *http.Response) {
+	date, err := http.ParseTime(response.Header.Get("Date"))
+	if err != nil {
+		return
+	}
+	// The header has whole seconds and took time to arrive, so a small lag is no skew.
+	skew := time.Until(date)
+	if skew <= 0 && skew > -2*time.Second {
+		skew = 0
+	}
+	c.skew.Store(int64(skew))
+}
+
+func (c *clock) now() time.Time { return time.Now().Add(time.Duration(c.skew.Load())) }

@@ -1,0 +1,71 @@
+package plan
+
+import (
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+)
+
+// index looks at a World from the sides that the rules ask from.
+type index struct {
+	byRef       map[Ref]*Object
+	byScope     map[Scope][]*Object
+	dependents  map[types.UID][]*Object
+	tracedRefs  sets.Set[Ref]
+	listedBy    map[Ref]*Release            // the first other release that lists an object
+	knownNames  map[string]sets.Set[string] // by namespace; filled on demand
+	statefulSet map[string][]statefulSet    // by namespace; filled on demand
+	topLevel    []*Object                   // the labelled workloads of a named sweep; filled on demand
+}
+
+func newIndex(w *World) *index {
+	x := &index{
+		byRef: make(map[Ref]*Object, len(w.Objects)), byScope: map[Scope][]*Object{},
+		dependents: map[types.UID][]*Object{}, tracedRefs: sets.New[Ref](), listedBy: map[Ref]*Release{},
+		statefulSet: map[string][]statefulSet{},
+	}
+	for _, o := range w.Objects {
+		x.byRef[o.Ref] = o
+		x.byScope[o.Scope()] = append(x.byScope[o.Scope()], o)
+		for _, owner := range o.Owners {
+			x.dependents[owner.UID] = append(x.dependents[owner.UID], o)
+		}
+	}
+	for _, trace := range w.Traced {
+		if trace.Ref.Kind == Service {
+			x.tracedRefs.Insert(trace.Ref)
+		}
+	}
+	for _, other := range w.Others {
+		for ref := range other.Refs() {
+			if x.listedBy[ref] == nil {
+				x.listedBy[ref] = other
+			}
+		}
+	}
+	return x
+}
+
+// walk visits what the roots own, and so on down, for as long as visit agrees. It visits an object once.
+func (x *index) walk(roots []*Object, visit func(dependent *Object) bool) {
+	seen := sets.New[types.UID]()
+	for queue := roots; len(queue) > 0; queue = queue[1:] {
+		for _, dependent := range x.dependents[queue[0].UID] {
+			if !seen.Has(dependent.UID) {
+				seen.Insert(dependent.UID)
+				if visit(dependent) {
+					queue = append(queue, dependent)
+				}
+			}
+		}
+	}
+}
+
+// owns reports whether a chain of owner references leads from the object with that UID up to owner.
+func (x *index) owns(owner *Object, uid types.UID) bool {
+	found := false
+	x.walk([]*Object{owner}, func(dependent *Object) bool {
+		found = found || dependent.UID == uid
+		return !found
+	})
+	return found
+}

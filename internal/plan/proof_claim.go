@@ -1,0 +1,88 @@
+package plan
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
+)
+
+// claim proves a claim that one of the release's StatefulSets made, when that set goes.
+func claim(p *planner, o *Object) (Reason, bool) {
+	if o.Kind != Claim || !p.Complete(Scope{Kind: StatefulSet, Namespace: o.Namespace}) {
+		return "", false
+	}
+	proven := p.Traced[o.UID].Journaled
+	for _, set := range p.statefulSets(o.Namespace) {
+		if !set.names(o) {
+			continue
+		}
+		// A set that stays would mount the claim by its name, whatever its labels.
+		if set.theirs || (set.live != nil && !p.goes(set.live.UID)) {
+			return "", false
+		}
+		proven = proven || set.labels(o)
+	}
+	return ReasonClaim, proven
+}
+
+// statefulSet is a StatefulSet that is live, or that was: stored by a release, or traced.
+type statefulSet struct {
+	ClaimSet
+	ref    Ref
+	live   *Object
+	theirs bool
+}
+
+func (s statefulSet) names(claim *Object) bool {
+	return slices.ContainsFunc(s.Templates, func(template string) bool {
+		ordinal, ok := strings.CutPrefix(claim.Name, template+"-"+s.ref.Name+"-")
+		number, err := strconv.ParseUint(ordinal, 10, 32)
+		return ok && err == nil && strconv.FormatUint(number, 10) == ordinal
+	})
+}
+
+func (s statefulSet) labels(claim *Object) bool {
+	return labels.SelectorFromValidatedSet(s.Labels).Matches(claim.Labels)
+}
+
+func (p *planner) setOf(claim *Object) (statefulSet, bool) {
+	for _, set := range p.statefulSets(claim.Namespace) {
+		if set.names(claim) && set.labels(claim) {
+			return set, true
+		}
+	}
+	return statefulSet{}, false
+}
+
+func (p *planner) statefulSets(namespace string) []statefulSet {
+	if found, ok := p.statefulSet[namespace]; ok {
+		return found
+	}
+	var found []statefulSet
+	scope, seen := Scope{Kind: StatefulSet, Namespace: namespace}, sets.New[Ref]()
+	add := func(ref Ref, set *ClaimSet, theirs bool) {
+		if set != nil && scope.Holds(ref) && !seen.Has(ref) {
+			seen.Insert(ref)
+			found = append(found, statefulSet{ClaimSet: *set, ref: ref, live: p.byRef[ref], theirs: theirs})
+		}
+	}
+	for _, live := range p.byScope[scope] {
+		add(live.Ref, live.Set, false)
+	}
+	for _, other := range p.Others {
+		for ref, listing := range other.Manifest {
+			add(ref, listing.Set, true)
+		}
+	}
+	for _, trace := range p.Traced {
+		add(trace.Ref, trace.Set, false)
+	}
+	for ref, listing := range p.Release.Manifest {
+		add(ref, listing.Set, false)
+	}
+	p.statefulSet[namespace] = found
+	return found
+}

@@ -1,0 +1,7 @@
+package plan
+
+// finished proves, for sweep --jobs, a Job that has succeeded.
+func finished(p *planner, o *Object) (Reason, bool) {
+	return ReasonFinished, p.Jobs && o.Kind == Job && !o.Succeeded.IsZero() && !o.Foreground() &&
+		(p.JobSelector == nil || p.JobSelector.Matches(o.Labels)) && (p.Release == nil || p.leads(o))
+}

@@ -1,0 +1,51 @@
+package plan
+
+// Reason says why an object goes, is kept or remains. Scripts read it, so a value never changes.
+type Reason string
+
+// Proofs: why an object may be deleted.
+const (
+	ReasonManifest   Reason = "manifest"
+	ReasonHook       Reason = "hook"
+	ReasonDescendant Reason = "descendant"
+	ReasonDangling   Reason = "dangling"
+	ReasonTracked    Reason = "tracked"
+	ReasonClaim      Reason = "claim"
+	ReasonRequested  Reason = "requested"
+	ReasonFinished   Reason = "finished"
+	ReasonForeground Reason = "foreground"
+	ReasonCollateral Reason = "collateral"
+)
+
+// Guards: why an object is kept.
+const (
+	ReasonKeepPolicy   Reason = "keep-policy"
+	ReasonOtherRelease Reason = "other-release"
+	ReasonLiveOwner    Reason = "live-owner"
+	ReasonInUse        Reason = "in-use"
+	ReasonData         Reason = "data"
+	ReasonShared       Reason = "shared"
+	ReasonOrphaned     Reason = "orphaned"
+	ReasonTooYoung     Reason = "too-young"
+	ReasonWouldRerun   Reason = "would-rerun"
+	ReasonUnproven     Reason = "unproven"
+)
+
+// Holds: why an object that should go remains.
+const (
+	ReasonFinalizer       Reason = "finalizer"
+	ReasonTerminating     Reason = "terminating"
+	ReasonNodeUnreachable Reason = "node-unreachable"
+	ReasonNoCollector     Reason = "no-collector"
+	ReasonDeleteRefused   Reason = "delete-refused"
+	ReasonRecreated       Reason = "recreated"
+	ReasonDeadBackend     Reason = "dead-backend"
+	ReasonWaiting         Reason = "waiting"
+)
+
+// Objection is a guard's answer.
+type Objection struct {
+	Reason Reason
+	Detail string
+	Flag   string // the flag that overrides it, if one does
+}

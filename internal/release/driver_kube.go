@@ -1,0 +1,115 @@
+package release
+
+import (
+	"context"
+	"errors"
+	"strconv"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/helm-tidy/helm-tidy/internal/cluster"
+	"github.com/helm-tidy/helm-tidy/internal/plan"
+)
+
+const (
+	dataKey        = "release"
+	recordPageSize = 50 // a record may be a megabyte
+)
+
+// kubeDriver reads Helm's Secrets or ConfigMaps. Helm's own drivers will not do: they skip a corrupt
+// record in silence, or panic on it, or log it whole, and they write without preconditions.
+type kubeDriver struct {
+	client *cluster.Client
+	kind   plan.Kind
+}
+
+func (d kubeDriver) stamp(namespace, name string, uid types.UID, resourceVersion string, set map[string]string) stamp {
+	revision, _ := strconv.Atoi(set["version"]) // a record with no revision sorts first
+	return stamp{
+		ref: plan.Ref{Kind: d.kind, Namespace: namespace, Name: name},
+		uid: string(uid), resourceVersion: resourceVersion, release: set["name"], revision: revision,
+	}
+}
+
+func (d kubeDriver) stamps(ctx context.Context, namespace string, selector labels.Selector) ([]stamp, error) {
+	objects, err := d.client.List(ctx, plan.Scope{Kind: d.kind, Namespace: namespace}, selector.String(), cluster.Metadata)
+	stamps := make([]stamp, len(objects))
+	for i, o := range objects {
+		stamps[i] = d.stamp(o.Namespace, o.Name, o.UID, o.ResourceVersion, o.Labels)
+	}
+	return stamps, err
+}
+
+func (d kubeDriver) record(m metav1.ObjectMeta, stored []byte) *record {
+	raw, err := unpack(stored)
+	return newRecord(d.stamp(m.Namespace, m.Name, m.UID, m.ResourceVersion, m.Labels), m.Labels, raw, err)
+}
+
+func (d kubeDriver) records(ctx context.Context, namespace string, selector labels.Selector, trim func(*record)) ([]*record, error) {
+	options := metav1.ListOptions{LabelSelector: selector.String(), Limit: recordPageSize}
+	return cluster.Pages(ctx, options, func(ctx context.Context, options metav1.ListOptions) (page []*record, next string, err error) {
+		add := func(m metav1.ObjectMeta, stored []byte) {
+			r := d.record(m, stored)
+			trim(r)
+			page = append(page, r)
+		}
+		if d.kind == plan.ConfigMap {
+			list, err := d.client.Core.ConfigMaps(namespace).List(ctx, options)
+			if err != nil {
+				return nil, "", err
+			}
+			for _, item := range list.Items {
+				add(item.ObjectMeta, []byte(item.Data[dataKey]))
+			}
+			return page, list.Continue, nil
+		}
+		list, err := d.client.Core.Secrets(namespace).List(ctx, options)
+		if err != nil {
+			return nil, "", err
+		}
+		for _, item := range list.Items {
+			add(item.ObjectMeta, item.Data[dataKey])
+		}
+		return page, list.Continue, nil
+	})
+}
+
+// update replaces the object as Helm does, and so needs no right that Helm does not.
+func (d kubeDriver) update(ctx context.Context, r *record, raw []byte) error {
+	stored, err := pack(raw)
+	if err != nil {
+		return err
+	}
+	m := metav1.ObjectMeta{
+		Name: r.ref.Name, Namespace: r.ref.Namespace, UID: types.UID(r.uid), ResourceVersion: r.resourceVersion, Labels: r.statusLabels(),
+	}
+	var written metav1.Object
+	if d.kind == plan.ConfigMap {
+		configMap := &corev1.ConfigMap{ObjectMeta: m, Data: map[string]string{dataKey: string(stored)}}
+		written, err = d.client.Core.ConfigMaps(m.Namespace).Update(ctx, configMap, metav1.UpdateOptions{})
+	} else {
+		secret := &corev1.Secret{ObjectMeta: m, Type: "helm.sh/release.v1", Data: map[string][]byte{dataKey: stored}}
+		written, err = d.client.Core.Secrets(m.Namespace).Update(ctx, secret, metav1.UpdateOptions{})
+	}
+	switch {
+	case apierrors.IsConflict(err):
+		return cluster.ErrChanged
+	case apierrors.IsNotFound(err):
+		return cluster.ErrGone
+	case err == nil:
+		r.resourceVersion = written.GetResourceVersion()
+	}
+	return err
+}
+
+func (d kubeDriver) delete(ctx context.Context, r *record) error {
+	o := &plan.Object{Ref: r.ref, UID: types.UID(r.uid), ResourceVersion: r.resourceVersion}
+	if err := d.client.Delete(ctx, o, metav1.DeletePropagationBackground); !errors.Is(err, cluster.ErrGone) {
+		return err
+	}
+	return nil
+}

@@ -1,0 +1,153 @@
+package release
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"helm.sh/helm/v3/pkg/kube"
+	helm "helm.sh/helm/v3/pkg/release"
+	helmtime "helm.sh/helm/v3/pkg/time"
+	"k8s.io/apimachinery/pkg/api/meta"
+	"k8s.io/cli-runtime/pkg/resource"
+	"k8s.io/client-go/discovery"
+	"k8s.io/client-go/discovery/cached/memory"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/restmapper"
+	"k8s.io/client-go/tools/clientcmd"
+	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
+
+	"github.com/helm-tidy/helm-tidy/internal/cluster"
+	"github.com/helm-tidy/helm-tidy/internal/plan"
+)
+
+// hookClient is Helm's Kubernetes client with three changes: it journals each hook, its deletes
+// are guarded, and it stops with the context. Helm's interface has no place for one, so it holds it.
+type hookClient struct {
+	*kube.Client
+	ctx     context.Context //nolint:containedctx // see above
+	history *History
+	phase   Phase
+	host    HookHost
+	queue   []queuedHook
+	passed  int   // how many of the queue have finished
+	failure error // why the current hook failed
+	fault   error // what went wrong that was not the hook's doing
+}
+
+func newHookClient(ctx context.Context, h *History, phase Phase, queue []queuedHook, host HookHost) *hookClient {
+	client := kube.New(&restGetter{config: h.store.client.Config})
+	client.Namespace = h.Namespace
+	return &hookClient{Client: client, ctx: ctx, history: h, phase: phase, host: host, queue: queue}
+}
+
+func (c *hookClient) current() queuedHook { return c.queue[min(c.passed, len(c.queue)-1)] }
+
+func refOf(info *resource.Info) plan.Ref {
+	gvk := info.Mapping.GroupVersionKind
+	ref := plan.Ref{Kind: plan.KindOf(gvk.GroupVersion().String(), gvk.Kind), Name: info.Name}
+	if info.Namespaced() {
+		ref.Namespace = info.Namespace
+	}
+	return ref
+}
+
+// Create journals the hook first: once the object exists, the record is its only proof.
+func (c *hookClient) Create(resources kube.ResourceList) (*kube.Result, error) {
+	hook := c.current()
+	c.host.HookStarts(c.phase, hook.ref)
+	hook.stored.LastRun = helm.HookExecution{StartedAt: helmtime.Now(), Phase: helm.HookPhaseRunning}
+	if c.fault = c.history.save(c.ctx); c.fault != nil {
+		return nil, c.fault
+	}
+	result, err := c.Client.Create(resources)
+	if err != nil {
+		err = cmp.Or(errors.Unwrap(err), err) // out of Helm's list of one
+		if !cluster.Refused(err) {
+			c.fault = &HookError{Phase: c.phase, Ref: hook.ref, Err: err} // it may be running, so a rerun must look
+			return nil, err
+		}
+		return nil, c.end(err)
+	}
+	for _, info := range resources {
+		c.host.HookCreated(c.ctx, refOf(info))
+	}
+	return result, nil
+}
+
+func (c *hookClient) WatchUntilReady(resources kube.ResourceList, _ time.Duration) error {
+	ran := false
+	for _, info := range resources {
+		if ref := refOf(info); cluster.Runs(ref.Kind) {
+			if err := c.history.store.client.AwaitSuccess(c.ctx, ref); err != nil {
+				return c.end(err)
+			}
+			ran = true
+		}
+	}
+	_ = c.end(nil)
+	if ran { // Helm may delete it next, and with it the only other sign that it ran
+		c.fault = c.history.save(c.ctx)
+	}
+	return c.fault
+}
+
+func (c *hookClient) end(failure error) error {
+	hook := c.current()
+	hook.stored.LastRun.CompletedAt = helmtime.Now()
+	if c.failure = failure; failure != nil {
+		hook.stored.LastRun.Phase = helm.HookPhaseFailed
+		return failure
+	}
+	hook.stored.LastRun.Phase = helm.HookPhaseSucceeded
+	c.history.Journal.HooksDone = max(c.history.Journal.HooksDone, hook.position+1)
+	c.passed++
+	return nil
+}
+
+func (c *hookClient) Delete(resources kube.ResourceList) (*kube.Result, []error) {
+	for _, info := range resources {
+		if c.fault == nil {
+			c.fault = c.host.RemoveHook(c.ctx, refOf(info))
+		}
+	}
+	if c.fault != nil {
+		return nil, []error{c.fault}
+	}
+	return &kube.Result{Deleted: resources}, nil
+}
+
+// WaitForDelete has nothing to do, as Delete has waited.
+func (c *hookClient) WaitForDelete(kube.ResourceList, time.Duration) error { return nil }
+
+// restGetter hands Helm a connection that is already configured.
+type restGetter struct {
+	config    *rest.Config
+	discovery discovery.CachedDiscoveryInterface
+}
+
+func (g *restGetter) ToRESTConfig() (*rest.Config, error) { return rest.CopyConfig(g.config), nil }
+
+func (g *restGetter) ToDiscoveryClient() (discovery.CachedDiscoveryInterface, error) {
+	if g.discovery == nil {
+		client, err := discovery.NewDiscoveryClientForConfig(g.config)
+		if err != nil {
+			return nil, err
+		}
+		g.discovery = memory.NewMemCacheClient(client)
+	}
+	return g.discovery, nil
+}
+
+func (g *restGetter) ToRESTMapper() (meta.RESTMapper, error) {
+	client, err := g.ToDiscoveryClient()
+	if err != nil {
+		return nil, err
+	}
+	return restmapper.NewDeferredDiscoveryRESTMapper(client), nil
+}
+
+func (g *restGetter) ToRawKubeConfigLoader() clientcmd.ClientConfig {
+	return clientcmd.NewDefaultClientConfig(clientcmdapi.Config{}, &clientcmd.ConfigOverrides{})
+}

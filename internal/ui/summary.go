@@ -1,0 +1,140 @@
+package ui
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/uninstall"
+)
+
+// Summary prints a report for a person. It leaves the report's error to the caller, for stderr.
+type Summary struct {
+	Palette Palette
+	Verbose bool
+	Scope   string // what a sweep with no name looked at, such as "Namespace demo"
+}
+
+var outcomes = []uninstall.Outcome{uninstall.Removed, uninstall.Planned, uninstall.Kept, uninstall.Remaining}
+
+var outcomeColors = map[uninstall.Outcome]Color{
+	uninstall.Removed: Green, uninstall.Planned: Cyan, uninstall.Kept: Yellow, uninstall.Remaining: Red,
+}
+
+// Print writes the summary.
+func (s Summary) Print(out io.Writer, report *uninstall.Report) error {
+	var paragraphs []string
+	if len(report.Releases) == 0 && (report.Error == "" || len(report.Objects) > 0) {
+		paragraphs = s.section(s.Scope, report.Clean, report.Objects, report.DryRun)
+	}
+	for _, release := range report.Releases {
+		subject := fmt.Sprintf("Release %q", release.Name)
+		objects := slices.DeleteFunc(slices.Clone(report.Objects), func(o uninstall.Object) bool { return o.Release != release.Name })
+		switch {
+		case release.NotFound && release.Error == "":
+			paragraphs = append(paragraphs, subject+" was not found.", s.table(objects))
+		case release.NotFound:
+		case release.Error != "" && !strings.Contains(report.Error, release.Error):
+			paragraphs = append(paragraphs, subject+" was "+release.Error+".")
+		case release.Error == "" || len(objects) > 0:
+			paragraphs = append(paragraphs, s.section(subject, release.Clean, objects, report.DryRun && release.Error == "")...)
+		}
+	}
+	paragraphs = append(paragraphs, s.gaps(report.NotChecked))
+	for _, warning := range report.Warnings {
+		paragraphs = append(paragraphs, s.Palette.Paint(Yellow, "Note:")+" "+printable(warning))
+	}
+	if paragraphs = slices.DeleteFunc(paragraphs, func(text string) bool { return text == "" }); len(paragraphs) == 0 {
+		return nil
+	}
+	_, err := fmt.Fprintln(out, strings.Join(paragraphs, "\n\n"))
+	return err
+}
+
+func (s Summary) section(subject string, clean bool, objects []uninstall.Object, dryRun bool) []string {
+	var counts []string
+	found := map[uninstall.Outcome]int{}
+	for _, o := range objects {
+		found[o.Outcome]++
+	}
+	for _, outcome := range outcomes {
+		if found[outcome] > 0 {
+			counts = append(counts, fmt.Sprintf("%d %s", found[outcome], outcome))
+		}
+	}
+	tally := strings.Join(counts, ", ")
+	if tally == "" {
+		tally = "nothing to remove"
+	}
+	verdict := s.Palette.Paint(Red, "is not clean")
+	switch {
+	case dryRun:
+		verdict = s.Palette.Paint(Cyan, "is unchanged (dry run)")
+	case clean:
+		verdict = s.Palette.Paint(Green, "is clean")
+	case found[uninstall.Remaining]+found[uninstall.Planned] == 0 && found[uninstall.Removed] > 0:
+		verdict = s.Palette.Paint(Yellow, "is not proved clean")
+	}
+	return []string{fmt.Sprintf("%s %s: %s.", subject, verdict, tally), s.table(objects), s.advice(objects)}
+}
+
+// What to try before the hint, which is the blunter cure.
+var remedies = []struct {
+	reason plan.Reason
+	text   string
+}{
+	{plan.ReasonFinalizer, "Start the controller that owns the finalizer, or run:"},
+	{plan.ReasonNodeUnreachable, "Bring the node back or, once sure that its pods have stopped, run:"},
+	{plan.ReasonDeleteRefused, "Clear what refuses the delete, or as someone who may, run:"},
+	{plan.ReasonRecreated, "Stop what creates it, then run:"},
+	{plan.ReasonNoCollector, "Repair the garbage collector, or run:"},
+}
+
+func (s Summary) advice(objects []uninstall.Object) string {
+	lead, hints := "To finish, run:", []string{}
+	reasons := map[plan.Reason]bool{}
+	for _, o := range objects {
+		if o.Outcome == uninstall.Remaining {
+			reasons[plan.Reason(o.Reason)] = true
+			if o.Hint != "" && !slices.Contains(hints, o.Hint) {
+				hints = append(hints, o.Hint)
+			}
+		}
+	}
+	if len(hints) == 0 {
+		return ""
+	}
+	for _, remedy := range slices.Backward(remedies) {
+		if reasons[remedy.reason] {
+			lead = remedy.text
+		}
+	}
+	// A rerun comes after whatever has to be done by hand.
+	slices.SortStableFunc(hints, func(a, b string) int { return strings.Compare(b[:1], a[:1]) })
+	for _, hint := range hints {
+		lead += "\n  " + s.Palette.Paint(Bold, hint)
+	}
+	return lead
+}
+
+func (s Summary) gaps(gaps []uninstall.NotChecked) string {
+	var lines, others []string
+	for _, gap := range gaps {
+		name := gap.Resource
+		if gap.Namespace != "" {
+			name += " in " + gap.Namespace
+		}
+		if gap.Needed || s.Verbose || len(gaps) <= 3 {
+			color := map[bool]Color{true: Red, false: Dim}[gap.Needed]
+			lines = append(lines, s.Palette.Paint(color, "Not checked:")+" "+name+": "+printable(gap.Error))
+		} else {
+			others = append(others, name)
+		}
+	}
+	if len(others) > 0 {
+		lines = append(lines, s.Palette.Paint(Dim, "Not checked:")+" "+plan.Enumerate(others, 3)+" (-v lists them, with the causes)")
+	}
+	return strings.Join(lines, "\n")
+}

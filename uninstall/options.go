@@ -1,0 +1,147 @@
+// Package uninstall removes Helm releases, and what they leave behind, and reports the proof.
+//
+// Run, Sweep and Scan return a Report whatever happens, because a run that fails may already have
+// deleted things. Report.Err has the failure, and Report.ExitCode the verdict.
+package uninstall
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/client-go/rest"
+
+	"github.com/helm-tidy/helm-tidy/internal/release"
+)
+
+// Target is where to work.
+type Target struct {
+	// Config reaches the cluster. With no QPS, requests are bounded only in how many are in flight.
+	Config *rest.Config
+	// Namespace holds the release records. A sweep looks in it.
+	Namespace string
+	// Driver is Helm's storage driver: secret (the default), configmap or sql.
+	Driver string
+	// Context is the name of the kubeconfig context, for messages.
+	Context string
+	// PinContext makes the commands in hints name Context, as they must if it is not the current one.
+	PinContext bool
+	// Progress, if set, is told what the run is doing.
+	Progress func(Progress)
+	// HookLog, if set, takes the pod logs that hooks ask to have shown.
+	HookLog io.Writer
+}
+
+// Progress is one thing that a run does or waits for.
+type Progress struct {
+	Message string
+	// Waiting marks a state, which the next Progress replaces, as against an event.
+	Waiting bool
+}
+
+// Cascade says what becomes of the dependents of the release's objects, as for `helm uninstall`.
+type Cascade string
+
+// The cascade modes. The zero value is Background.
+const (
+	Background Cascade = "background"
+	Foreground Cascade = "foreground"
+	Orphan     Cascade = "orphan"
+)
+
+var propagation = map[Cascade]metav1.DeletionPropagation{
+	"": metav1.DeletePropagationBackground, Background: metav1.DeletePropagationBackground,
+	Foreground: metav1.DeletePropagationForeground, Orphan: metav1.DeletePropagationOrphan,
+}
+
+// Common holds the options that Run and Sweep share. Each is the flag of the same name.
+type Common struct {
+	DryRun           bool
+	Timeout          time.Duration // for each release; zero is no limit
+	DeleteData       bool
+	ForcePods        bool
+	RemoveFinalizers []string
+	Strict           bool
+}
+
+// Options are the flags of `helm tidy uninstall`.
+type Options struct {
+	Common
+	Cascade         Cascade
+	Description     string
+	IgnoreNotFound  bool
+	KeepHistory     bool
+	NoHooks         bool
+	GCWait          time.Duration
+	DeleteCRDs      bool
+	DeleteNamespace bool
+	DeleteWebhooks  bool
+	AllowCollateral bool
+}
+
+// DefaultMaxDeletes is the default of --max-deletes.
+const DefaultMaxDeletes = 1000
+
+// SweepOptions are the arguments and flags of `helm tidy sweep`.
+type SweepOptions struct {
+	Common
+	Release       string // empty for all that the collector owes
+	AllNamespaces bool
+	Jobs          bool
+	Selector      string // narrows Jobs
+	MinAge        time.Duration
+	MaxDeletes    int // zero allows none
+	Event         bool
+}
+
+func notNegative(flag string, value time.Duration) error {
+	if value < 0 {
+		return fmt.Errorf("%s is %s: it cannot be negative", flag, value)
+	}
+	return nil
+}
+
+func (c Common) validate() error {
+	if slices.Contains(c.RemoveFinalizers, "") {
+		return errors.New("--remove-finalizer needs a finalizer's name")
+	}
+	return notNegative("--timeout", c.Timeout)
+}
+
+func (o Options) validate(releases []string) error {
+	errs := []error{o.Common.validate(), notNegative("--gc-wait", o.GCWait)}
+	if _, known := propagation[o.Cascade]; !known {
+		errs = append(errs, fmt.Errorf("--cascade is %q: it must be background, foreground or orphan", o.Cascade))
+	}
+	if o.DeleteNamespace && o.KeepHistory {
+		errs = append(errs, errors.New("--delete-namespace cannot go with --keep-history: the history is stored in the namespace"))
+	}
+	if len(releases) == 0 {
+		errs = append(errs, errors.New("no release is named"))
+	}
+	for _, name := range releases {
+		errs = append(errs, release.ValidateName(name))
+	}
+	return errors.Join(errs...)
+}
+
+func (o SweepOptions) validate() error {
+	errs := []error{o.Common.validate(), notNegative("--min-age", o.MinAge)}
+	if o.MaxDeletes < 0 {
+		errs = append(errs, fmt.Errorf("--max-deletes is %d: it cannot be negative", o.MaxDeletes))
+	}
+	if _, err := labels.Parse(o.Selector); err != nil {
+		errs = append(errs, fmt.Errorf("-l %q is not a label selector: %w", o.Selector, err))
+	}
+	if o.Selector != "" && !o.Jobs {
+		errs = append(errs, errors.New("-l picks Jobs, so it needs --jobs"))
+	}
+	if o.Release != "" {
+		errs = append(errs, release.ValidateName(o.Release))
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,50 @@
+package uninstall
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/helm-tidy/helm-tidy/internal/plan"
+)
+
+// describeWait names what the run is waiting for, the root cause first.
+func (r *run) describeWait(stage plan.Stage, collector bool) string {
+	pending := r.plan.Pending(stage)
+	count := func(verdicts []*plan.Verdict) string {
+		return countKinds(verdicts, func(v *plan.Verdict) plan.Ref { return v.Ref })
+	}
+	only := func(match func(*plan.Verdict) bool) []*plan.Verdict {
+		return slices.DeleteFunc(slices.Clone(pending), func(v *plan.Verdict) bool { return !match(v) })
+	}
+	if collector {
+		return "waiting for the garbage collector: " + count(pending)
+	}
+	if refused := only(func(v *plan.Verdict) bool { return r.ledger.entries[v.UID].refusal != nil }); len(refused) > 0 {
+		return fmt.Sprintf("waiting for %s, which tidy may not delete: %v", count(refused), r.ledger.entries[refused[0].UID].refusal)
+	}
+	if pods := only(func(v *plan.Verdict) bool { return v.Kind == plan.Pod && v.Grace > 0 }); len(pods) > 0 {
+		return "waiting for " + count(pods) + " to terminate"
+	}
+	if held := only(func(v *plan.Verdict) bool { return v.Deleting() && len(v.ForeignFinalizers()) > 0 }); len(held) > 0 {
+		return fmt.Sprintf("waiting for finalizer %s on %s", held[0].ForeignFinalizers()[0], held[0].Ref)
+	}
+	return "waiting for " + count(pending) + " to go"
+}
+
+// countKinds gives "Pod/web-0" for one object, and "3 Pods, 1 ReplicaSet" for more.
+func countKinds[T any](items []T, ref func(T) plan.Ref) string {
+	if len(items) == 1 {
+		return ref(items[0]).String()
+	}
+	counts := map[string]int{}
+	for _, item := range items {
+		counts[ref(item).Kind.Kind]++
+	}
+	var parts []string
+	for _, kind := range slices.Sorted(maps.Keys(counts)) {
+		parts = append(parts, plan.Count(counts[kind], kind))
+	}
+	return strings.Join(parts, ", ")
+}

@@ -1,0 +1,171 @@
+package uninstall
+
+import (
+	"errors"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/types"
+)
+
+// Report is the result of a run. Its JSON is what `-o json` prints.
+type Report struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	// Clean is true when nothing remains or is planned, nothing that matters was unreadable, and nothing failed.
+	Clean      bool         `json:"clean"`
+	DryRun     bool         `json:"dryRun,omitempty"`
+	Releases   []Release    `json:"releases,omitempty"`
+	Objects    []Object     `json:"objects"`
+	NotChecked []NotChecked `json:"notChecked"`
+	Warnings   []string     `json:"warnings,omitempty"`
+	Error      string       `json:"error,omitempty"`
+
+	err   error
+	scan  bool
+	blind bool
+}
+
+// Release is the result for one of the releases that were named.
+type Release struct {
+	Name      string `json:"name"`
+	Namespace string `json:"namespace,omitempty"`
+	Clean     bool   `json:"clean"`
+	// NotFound is true when it had no record and nothing to remove.
+	NotFound bool   `json:"notFound,omitempty"`
+	Error    string `json:"error,omitempty"`
+}
+
+// Object is what became of one object. A name that was re-created is listed once for each UID.
+type Object struct {
+	APIVersion string    `json:"apiVersion"`
+	Kind       string    `json:"kind"`
+	Namespace  string    `json:"namespace,omitempty"`
+	Name       string    `json:"name"`
+	UID        types.UID `json:"uid,omitempty"` // empty for a hook that a dry run would create
+	Owner      types.UID `json:"owner,omitempty"`
+	Release    string    `json:"release,omitempty"`
+	Outcome    Outcome   `json:"outcome"`
+	By         Actor     `json:"by,omitempty"`
+	Reason     Reason    `json:"reason"`
+	Detail     string    `json:"detail,omitempty"`
+	// Hint is a command that would remove the object.
+	Hint string `json:"hint,omitempty"`
+}
+
+// Outcome is what became of an object.
+type Outcome string
+
+// The outcomes.
+const (
+	Removed   Outcome = "removed"
+	Kept      Outcome = "kept"
+	Remaining Outcome = "remaining"
+	Planned   Outcome = "planned"
+)
+
+// Actor is who removed an object.
+type Actor string
+
+// The actors.
+const (
+	// ByHelm is the part that plain `helm uninstall` does too: the latest manifest, and hook delete policies.
+	ByHelm Actor = "helm"
+	// ByCollector is the garbage collector, or another of the cluster's controllers.
+	ByCollector Actor = "collector"
+	// ByTidy is the rest.
+	ByTidy Actor = "tidy"
+)
+
+// Reason is the proof, guard or hold behind an outcome. docs/safety.md lists the values.
+type Reason string
+
+// NotChecked is a part of the cluster that could not be read.
+type NotChecked struct {
+	Resource  string `json:"resource"`
+	Namespace string `json:"namespace,omitempty"`
+	Error     string `json:"error"`
+	// Needed is true when the run cannot be called clean without it.
+	Needed bool `json:"needed,omitempty"`
+}
+
+// The exit codes of `helm tidy`.
+const (
+	ExitClean      = 0
+	ExitError      = 1
+	ExitRemaining  = 2
+	ExitNotChecked = 3
+)
+
+func newReport() *Report {
+	return &Report{APIVersion: "helm-tidy/v1", Kind: "Report", Objects: []Object{}, NotChecked: []NotChecked{}}
+}
+
+// Failed returns the report of a run that could not start.
+func Failed(err error) *Report { return newReport().fail(err).close() }
+
+// Err returns why the run failed or refused, if it did.
+func (r *Report) Err() error { return r.err }
+
+// ExitCode returns the status that `helm tidy` exits with.
+func (r *Report) ExitCode() int {
+	switch {
+	case r.err != nil:
+		return ExitError
+	case r.DryRun:
+		return ExitClean
+	case r.has(Remaining), r.scan && r.has(Planned):
+		return ExitRemaining
+	case r.blind:
+		return ExitNotChecked
+	}
+	return ExitClean
+}
+
+func (r *Report) has(outcome Outcome) bool {
+	return slices.ContainsFunc(r.Objects, func(o Object) bool { return o.Outcome == outcome })
+}
+
+func (r *Report) fail(err error) *Report {
+	r.err = errors.Join(r.err, err)
+	return r
+}
+
+func (r *Report) warn(warning string) {
+	if !slices.Contains(r.Warnings, warning) {
+		r.Warnings = append(r.Warnings, warning)
+	}
+}
+
+func (r *Report) close() *Report {
+	if r.err != nil {
+		r.Error = r.err.Error()
+	}
+	r.Clean = r.err == nil && !r.blind && !r.has(Remaining) && !r.has(Planned)
+	return r
+}
+
+// merge adds one release's report. What an earlier release kept for a later one's sake, the later one may remove.
+func (r *Report) merge(part *Report) {
+	later := map[types.UID]Outcome{}
+	for _, o := range part.Objects {
+		later[o.UID] = o.Outcome
+	}
+	r.Objects = slices.DeleteFunc(r.Objects, func(o Object) bool {
+		return o.UID != "" && later[o.UID] != "" && o.Outcome != Removed
+	})
+	r.Objects = append(r.Objects, part.Objects...)
+	for _, gap := range part.NotChecked {
+		same := func(known NotChecked) bool { return known.Resource == gap.Resource && known.Namespace == gap.Namespace }
+		if i := slices.IndexFunc(r.NotChecked, same); i < 0 {
+			r.NotChecked = append(r.NotChecked, gap)
+		} else if gap.Needed {
+			r.NotChecked[i] = gap
+		}
+	}
+	for _, warning := range part.Warnings {
+		r.warn(warning)
+	}
+	r.Releases = append(r.Releases, part.Releases...)
+	r.blind = r.blind || part.blind
+	r.fail(part.err)
+}
