@@ -23,14 +23,14 @@ func TestTheWrapperLabelsWithTheNameThatHelmUses(t *testing.T) {
 			"template shop CHART": "shop",
 			"template CHART":      "release-name",
 			"template CHART -g":   "release-name",
-			"template --release-name shop --set a=b CHART --wait -v 0":    "shop",
-			"--qps 5 -nother template --job-ttl 1h --atomic shop CHART":   "shop",
-			"template --description --job-ttl -a x/v1 -- shop CHART":      "shop",
-			"template CHART --name-template {{8|randAlpha|lower}}":        "[a-z]{8}",
-			"install --dry-run CHART --generate-name":                     `\d+-\d+`,
-			"install --dry-run -gnother CHART":                            `\d+-\d+`,
-			"upgrade --dry-run -i --history-max 3 shop -n other CHART":    "shop",
-			"upgrade --dry-run --install --timeout=1m shop CHART --debug": "shop",
+			"template --release-name shop --set a=b CHART --wait -v 0":         "shop",
+			"-v 0 -nother template --job-ttl 1h --no-hooks shop CHART":         "shop",
+			"template --description --job-ttl -a x/v1 -- shop CHART":           "shop",
+			"template CHART --name-template {{8|randAlpha|lower}}":             "[a-z]{8}",
+			"install --dry-run CHART --generate-name":                          `\d+-\d+`,
+			"install --dry-run -gnother CHART":                                 `\d+-\d+`,
+			"upgrade --dry-run -i --history-max 3 --force shop -n other CHART": "shop",
+			"upgrade --dry-run --install --timeout=1m shop CHART --debug":      "shop",
 		} {
 			words := strings.Fields(line)
 			words[slices.Index(words, "CHART")] = chart

@@ -99,6 +99,7 @@ func (c Command) read(h helm) (commandLine, *Handoff, error) {
 	handoff := &Handoff{}
 	own := Flags(&handoff.Renderer)
 	h.grammar.add(own)
+	h.grammar.add(c.GlobalFlags) // so that an old Helm gets to say which one it lacks
 	line, err := h.grammar.parse(c.Args)
 	if err != nil {
 		return line, nil, err
