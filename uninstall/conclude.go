@@ -1,7 +1,6 @@
 package uninstall
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -77,7 +76,8 @@ func (r *run) list(ctx context.Context, whole bool) {
 		}
 		switch hold, held := holds[e]; {
 		case e.gone:
-			o.Outcome, o.By, o.Detail = Removed, cmp.Or(e.by, ByCollector), cmp.Or(e.why, e.Detail)
+			credit := r.ledger.creditFor(e)
+			o.Outcome, o.By, o.Detail = Removed, credit.by, credit.why
 		case held:
 			o.Outcome, o.Reason, o.Detail, o.Hint = Remaining, Reason(hold.Reason), hold.Detail, hold.hint
 		case e.Going():
@@ -93,6 +93,8 @@ func (r *run) list(ctx context.Context, whole bool) {
 // explainKept names the flag while a rerun can still take it, and kubectl once the proof has gone with the record.
 func (r *run) explainKept(o *Object, e *entry) {
 	switch {
+	case e.Deleting() && e.Flag == "":
+		o.Detail += "; someone has deleted it already"
 	case e.Flag == "":
 	case r.task.Mode == plan.Sweep || r.DryRun || !r.begun:
 		o.Detail, o.Hint = e.Detail+"; "+e.Flag+" removes it", r.command.with(e.Flag).String()

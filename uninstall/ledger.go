@@ -42,9 +42,6 @@ func (l *ledger) put(v *plan.Verdict) *entry {
 	if e == nil {
 		e = &entry{}
 		l.entries[v.UID] = e
-		if len(v.Owners) > 0 {
-			e.owner = v.Owners[0].UID
-		}
 		if l.first[v.Ref] == "" {
 			l.first[v.Ref] = v.UID
 		}
@@ -59,7 +56,9 @@ func (l *ledger) put(v *plan.Verdict) *entry {
 
 func (l *ledger) record(p *plan.Plan, world *plan.World) {
 	for _, v := range p.Verdicts {
-		l.put(v)
+		if e := l.put(v); e.owner == "" {
+			e.owner = p.FirstOwner(v.Object)
+		}
 	}
 	for uid, e := range l.entries {
 		live := world.Objects[uid]
@@ -97,6 +96,14 @@ func (l *ledger) refused(uid types.UID, err error) {
 	e.refusal, e.refusals, e.retryAt = err, e.refusals+1, time.Now().Add(rest)
 }
 
+// creditFor goes by elimination. The API server deletes an Endpoints in the same request as its Service.
+func (l *ledger) creditFor(e *entry) credit {
+	if service := l.entries[e.owner]; e.by == "" && e.Kind == plan.Endpoints && len(e.Owners) == 0 && service != nil {
+		e = service
+	}
+	return credit{cmp.Or(e.by, ByCollector), cmp.Or(e.why, e.Detail)}
+}
+
 func (l *ledger) resting(uid types.UID) bool { return time.Now().Before(l.entries[uid].retryAt) }
 
 func (l *ledger) forbidden(uid types.UID) bool { return cluster.Forbidden(l.entries[uid].refusal) }
@@ -113,7 +120,7 @@ func (l *ledger) sorted() []*entry {
 func (l *ledger) collectorIdle() bool {
 	byTidy := false
 	for _, e := range l.entries {
-		if e.gone && e.owner != "" && (e.Reason == plan.ReasonDescendant || e.Reason == plan.ReasonDangling) {
+		if e.gone && len(e.Owners) > 0 && (e.Reason == plan.ReasonDescendant || e.Reason == plan.ReasonDangling) {
 			if e.by == "" && e.Kind != plan.EndpointSlice { // their own controller deletes those too
 				return false
 			}

@@ -116,12 +116,20 @@ func (s *sweeper) refuseInstalled(ctx context.Context) error {
 	}
 	for _, other := range s.others.Releases {
 		if other.Name == release.Name && slices.Contains([]string{"", other.Namespace, other.Home}, release.Namespace) {
-			home := *s.connection
-			home.Namespace = other.Home
-			return fmt.Errorf("it is still installed, with its record in %s. To remove it, run: %s", other.Home, home.tidy("uninstall "+other.Name, false))
+			return fmt.Errorf("it is still installed, with its record in %s. To remove it, run: %s", other.Home, s.uninstallIn(other.Home))
 		}
 	}
-	return nil
+	home, err := s.store.Unfinished(ctx, release.ReleaseID)
+	if home != "" {
+		return fmt.Errorf("its uninstall is unfinished, and its record knows more than a sweep can. To carry on, run: %s", s.uninstallIn(home))
+	}
+	return err
+}
+
+func (s *sweeper) uninstallIn(namespace string) command {
+	there := *s.connection
+	there.Namespace = namespace
+	return there.tidy("uninstall "+s.options.Release, false)
 }
 
 // uninstallWithoutRecord sweeps by name, and fails as Helm does if there is nothing to remove.

@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"context"
-	"maps"
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -36,30 +35,29 @@ func (v *View) Answer(ctx context.Context, questions plan.Questions) bool {
 		}
 	}
 
-	owners := maps.Clone(questions.Owners)
-	maps.DeleteFunc(owners, func(uid types.UID, _ plan.Ref) bool { return v.unanswered.Has(uid) })
+	owners := questions.Owners.Difference(v.unanswered)
 	v.findOwners(ctx, owners)
 	return scopes.Len()+len(pods)+len(owners) > 0
 }
 
 // findOwners settles whether each owner is gone. A listing that starts after the dependent was
 // seen is as good as a read by name, and keeps the requests from growing with the litter.
-func (v *View) findOwners(ctx context.Context, owners map[types.UID]plan.Ref) {
-	groups := map[plan.Scope][]types.UID{}
-	for uid, ref := range owners {
-		scope := ref.Scope()
-		if everywhere := (plan.Scope{Kind: ref.Kind}); v.Read.Has(everywhere) {
+func (v *View) findOwners(ctx context.Context, owners sets.Set[plan.Sought]) {
+	groups := map[plan.Scope][]plan.Sought{}
+	for owner := range owners {
+		scope := owner.Scope()
+		if everywhere := (plan.Scope{Kind: owner.Kind}); v.Read.Has(everywhere) {
 			scope = everywhere
 		}
-		groups[scope] = append(groups[scope], uid)
+		groups[scope] = append(groups[scope], owner)
 	}
-	var single []types.UID
+	var single []plan.Sought
 	var crowded []plan.Scope
-	for scope, uids := range groups {
-		if len(uids) > fewOwners {
+	for scope, group := range groups {
+		if len(group) > fewOwners {
 			crowded = append(crowded, scope)
 		} else {
-			single = append(single, uids...)
+			single = append(single, group...)
 		}
 	}
 
@@ -72,28 +70,28 @@ func (v *View) findOwners(ctx context.Context, owners map[types.UID]plan.Ref) {
 		for _, o := range listings[i].objects {
 			alive.Insert(o.UID)
 		}
-		for _, uid := range groups[scope] {
-			v.found(uid, scope, alive.Has(uid), listings[i].err)
+		for _, owner := range groups[scope] {
+			v.found(owner, scope, alive.Has(owner.UID), listings[i].err)
 		}
 	}
 
 	refs := make([]plan.Ref, len(single))
-	for i, uid := range single {
-		refs[i] = owners[uid]
+	for i, owner := range single {
+		refs[i] = owner.Ref
 	}
 	for i, found := range v.getEach(ctx, refs, func(plan.Kind) Depth { return Metadata }) {
-		v.found(single[i], refs[i].Scope(), found.object != nil && found.object.UID == single[i], found.err)
+		v.found(single[i], refs[i].Scope(), found.object != nil && found.object.UID == single[i].UID, found.err)
 	}
 }
 
-func (v *View) found(owner types.UID, scope plan.Scope, alive bool, err error) {
+func (v *View) found(owner plan.Sought, scope plan.Scope, alive bool, err error) {
 	switch {
 	case err != nil:
 		v.unanswered.Insert(owner)
 		v.Lookups[scope] = err
 	case alive:
-		v.Alive.Insert(owner)
+		v.Alive.Insert(owner.UID)
 	default:
-		v.Gone.Insert(owner)
+		v.Missing.Insert(owner)
 	}
 }

@@ -22,7 +22,7 @@ type View struct {
 	client     *Client
 	whole      sets.Set[plan.Kind]
 	named      sets.Set[plan.Ref]
-	unanswered sets.Set[types.UID]
+	unanswered sets.Set[plan.Sought]
 }
 
 // NewView returns an empty view that reads the whole kinds beyond their metadata, and that falls
@@ -30,7 +30,7 @@ type View struct {
 func NewView(client *Client, named sets.Set[plan.Ref], whole ...plan.Kind) *View {
 	v := &View{
 		World: plan.NewWorld(), Failures: map[plan.Scope]error{}, Lookups: map[plan.Scope]error{}, ByName: sets.New[plan.Scope](),
-		client: client, whole: sets.New(whole...), named: named, unanswered: sets.New[types.UID](),
+		client: client, whole: sets.New(whole...), named: named, unanswered: sets.New[plan.Sought](),
 	}
 	v.Types, v.Undiscovered = client.Types(), client.UndiscoveredGroups()
 	v.Began, v.Now = client.Now(), client.Now()
@@ -43,7 +43,7 @@ func (v *View) Refresh(ctx context.Context) error {
 		return err
 	}
 	v.Types, v.Undiscovered = v.client.Types(), v.client.UndiscoveredGroups()
-	v.Alive, v.unanswered, v.Lookups = sets.New[types.UID](), sets.New[types.UID](), map[plan.Scope]error{}
+	v.Alive, v.unanswered, v.Lookups = sets.New[types.UID](), sets.New[plan.Sought](), map[plan.Scope]error{}
 	return nil
 }
 

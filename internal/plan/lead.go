@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -54,6 +55,10 @@ func (p *planner) hint(o *Object) (detail string, ok bool) {
 	}
 	if p.leads(o) {
 		return "has the release's labels, but no proof that the release made it", true
+	}
+	// Helm creates the CRDs, waits up to a minute for them to be served, and then stamps the release.
+	if before := p.Release.SubchartsSince.Sub(o.Created); o.Kind == CRD && before > -2*time.Second && before < time.Minute {
+		return "was created with the release, perhaps from a subchart's crds/, which Helm does not record", true
 	}
 	instance := instanceOf(o)
 	if o.Namespace == "" && o.Kind != Namespace && o.Kind != Node && instance == p.Release.Name &&
@@ -111,7 +116,7 @@ func (r *Release) selects(o *Object) bool {
 
 // prefixed reports whether the name is "<release>" or "<release>-…", and of no release with a longer name.
 func (p *planner) prefixed(name, namespace string) bool {
-	if !startsWith(name, p.Release.Name) {
+	if !startsWith(name, p.Release.Name) || !p.allComplete(witnesses, namespace) {
 		return false
 	}
 	for known := range p.releaseNames(namespace) {
@@ -127,7 +132,9 @@ func startsWith(name, release string) bool {
 	return ok && (rest == "" || rest[0] == '-')
 }
 
-// releaseNames counts what objects say too, because a release whose record is gone leaves leftovers.
+// witnesses are the kinds that tell of a release whose record is gone, or is history.
+var witnesses = []Kind{Pod, ReplicaSet, ControllerRevision, Job, Service, Secret}
+
 func (p *planner) releaseNames(namespace string) sets.Set[string] {
 	if p.knownNames == nil {
 		p.knownNames = map[string]sets.Set[string]{}
@@ -141,6 +148,9 @@ func (p *planner) releaseNames(namespace string) sets.Set[string] {
 			know(other.Namespace, other.Name)
 		}
 		for _, o := range p.Objects {
+			if !slices.Contains(witnesses, o.Kind) {
+				continue
+			}
 			know(o.Namespace, o.Annotations[track.HelmReleaseName], o.Labels[track.Release], instanceOf(o))
 			if isRecord(o) {
 				know(o.Namespace, o.Labels["name"])

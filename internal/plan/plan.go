@@ -40,10 +40,10 @@ func (v *Verdict) Going() bool { return v.Fate == Goes || v.Fate == Taken }
 
 // Questions are the facts whose absence made a rule hold back.
 type Questions struct {
-	Owners   map[types.UID]Ref // is this owner gone?
-	Scopes   sets.Set[Scope]   // what is in this listing?
-	Mounts   sets.Set[string]  // which claims do this namespace's pods mount?
-	Releases bool              // what do the installed releases list?
+	Owners   sets.Set[Sought] // is this owner gone?
+	Scopes   sets.Set[Scope]  // what is in this listing?
+	Mounts   sets.Set[string] // which claims do this namespace's pods mount?
+	Releases bool             // what do the installed releases list?
 }
 
 // Plan holds a verdict for every object that the task concerns.
@@ -77,7 +77,7 @@ func Make(task Task, world *World) *Plan {
 	p := &planner{
 		Task: task, World: world, index: newIndex(world),
 		proofs: task.proofs(), guards: task.guards(), verdicts: map[types.UID]*Verdict{},
-		questions: Questions{Owners: map[types.UID]Ref{}, Scopes: sets.New[Scope](), Mounts: sets.New[string]()},
+		questions: Questions{Owners: sets.New[Sought](), Scopes: sets.New[Scope](), Mounts: sets.New[string]()},
 	}
 	p.settle()
 	for uid, reason := range p.going {

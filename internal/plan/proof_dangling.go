@@ -34,8 +34,11 @@ func (p *planner) ownerGone(o *Object, owner Owner) bool {
 		return true
 	}
 	if ref, found := p.Locate(o, owner); found {
-		p.questions.Owners[owner.UID] = ref
-		return false
+		sought := Sought{Ref: ref, UID: owner.UID}
+		if !p.Missing.Has(sought) {
+			p.questions.Owners.Insert(sought)
+		}
+		return p.Missing.Has(sought)
 	}
 	// Nobody can look this owner up. If it was traced, it was seen to be the release's, in a listing
 	// that no longer has it or under a CRD that has gone since.

@@ -31,6 +31,17 @@ func (p *planner) impliedOwner(o *Object) *Object {
 	return nil
 }
 
+// FirstOwner returns the UID of an owner of the object, implied or not, if it has one.
+func (p *Plan) FirstOwner(o *Object) types.UID {
+	if implied := p.planner.impliedOwner(o); implied != nil {
+		return implied.UID
+	}
+	if len(o.Owners) > 0 {
+		return o.Owners[0].UID
+	}
+	return ""
+}
+
 func (p *planner) endpointsOfGoneService(o *Object) bool {
 	if o.Kind != Endpoints {
 		return false
@@ -49,8 +60,8 @@ func (p *planner) serviceGoes(ref Ref) bool {
 	if live := p.byRef[ref]; live != nil {
 		return p.goes(live.UID)
 	}
-	ours := p.tracedRefs.Has(ref) || (p.Release != nil && p.Release.Lists(ref))
-	return ours && p.listedBy[ref] == nil && p.Complete(ref.Scope())
+	ours := p.tracedRefs.Has(ref) || (p.Release != nil && p.Release.Lists(ref) && p.listedBy[ref] == nil)
+	return ours && p.Complete(ref.Scope())
 }
 
 func (p *planner) tokenOfGoneAccount(o *Object) bool {

@@ -2,7 +2,12 @@ package plan
 
 import "slices"
 
-var topLevelWorkloads = []Kind{Deployment, StatefulSet, DaemonSet, CronJob, ReplicationController}
+// topLevelWorkloads are the kinds that the post-renderer labels and that make pods for as long as they live.
+var topLevelWorkloads = []Kind{
+	Deployment, StatefulSet, DaemonSet, CronJob, ReplicationController,
+	{Group: "argoproj.io", Kind: "Rollout"}, {Group: "apps.openshift.io", Kind: "DeploymentConfig"},
+	{Group: "apps.kruise.io", Kind: "CloneSet"}, {Group: "apps.kruise.io", Kind: "StatefulSet"}, {Group: "apps.kruise.io", Kind: "DaemonSet"},
+}
 
 // labelled is the tracked proof of a sweep by name, which has no manifests to go by. A live workload
 // with the same label means that the release runs without a record, as under Argo CD.
@@ -10,12 +15,7 @@ func labelled(p *planner, o *Object) (Reason, bool) {
 	if p.Release == nil || len(o.Owners) > 0 || !slices.Contains([]Kind{Pod, ReplicaSet, Job}, o.Kind) || !p.bearsName(o) {
 		return "", false
 	}
-	for _, kind := range topLevelWorkloads {
-		if !p.Complete(Scope{Kind: kind, Namespace: o.Namespace}) {
-			return "", false
-		}
-	}
-	return ReasonTracked, !slices.ContainsFunc(p.labelledWorkloads(), func(workload *Object) bool {
+	return ReasonTracked, p.allComplete(topLevelWorkloads, o.Namespace) && !slices.ContainsFunc(p.labelledWorkloads(), func(workload *Object) bool {
 		return workload.Namespace == o.Namespace || p.Release.Namespace != ""
 	})
 }
@@ -25,12 +25,11 @@ func (p *planner) bearsName(o *Object) bool {
 	return tracking.Release == p.Release.Name && p.carries(o, tracking)
 }
 
-// labelledWorkloads counts any custom resource as a workload, because Argo Rollouts and the like are.
 func (p *planner) labelledWorkloads() []*Object {
 	if p.topLevel == nil {
 		p.topLevel = []*Object{}
 		for _, o := range p.Objects {
-			if (slices.Contains(topLevelWorkloads, o.Kind) || Custom(o.Kind)) && p.bearsName(o) {
+			if slices.Contains(topLevelWorkloads, o.Kind) && p.bearsName(o) {
 				p.topLevel = append(p.topLevel, o)
 			}
 		}

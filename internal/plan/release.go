@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -37,6 +38,9 @@ type Release struct {
 	Records   sets.Set[Ref]      // the Secrets or ConfigMaps that store the revisions
 	Home      string             // the namespace of the records; under Flux, not Namespace
 	Corrupt   bool               // a record could not be decoded, so the release may list anything
+
+	// SubchartsSince is when the release was installed, if its chart has subcharts.
+	SubchartsSince time.Time
 }
 
 // Listing is an object as the newest revision that lists it has it.

@@ -22,15 +22,16 @@ func (p *planner) settle() {
 // round takes the proven objects and their descendants, then drops those with an owner that stays.
 // Dropping, where it could have added, lets objects that own each other go together.
 func (p *planner) round() map[types.UID]Reason {
-	roots := map[types.UID]Reason{}
+	roots, held := map[types.UID]Reason{}, sets.New[types.UID]()
 	for _, o := range p.Objects {
 		if p.underway(o) {
 			roots[o.UID] = p.Traced[o.UID].Reason
 		} else if reason, proven := p.prove(o); proven && p.unguarded(o, reason) {
 			roots[o.UID] = reason
+		} else if proven && reason != ReasonFinished { // a Job that would run again will not, once its owner goes
+			held.Insert(o.UID)
 		}
 	}
-	held := sets.New[types.UID]()
 	for {
 		members, before := p.withDescendants(roots, held), held.Len()
 		for uid, reason := range members {
@@ -78,9 +79,9 @@ func (p *planner) collectorTakes(o *Object) bool {
 			return false
 		}
 		switch live := p.Objects[owner.UID]; {
-		case live == nil && p.Gone.Has(owner.UID):
+		case p.ownerGone(o, owner):
 			byUs = byUs || p.traced(owner.UID)
-		case live != nil && p.goes(owner.UID) && !live.Orphaning():
+		case p.goes(owner.UID) && !live.Orphaning():
 			byUs = true
 		default:
 			return false

@@ -94,12 +94,7 @@ func (p *planner) cure(v *Verdict) (Step, bool) {
 // awaitsDependents does not count dependents made since the deletion began, because some
 // controllers replace them without end, nor those that are waiting for another owner.
 func (p *planner) awaitsDependents(owner *Object) bool {
-	for _, kind := range companions[owner.Kind] {
-		if !p.Complete(Scope{Kind: kind, Namespace: owner.Namespace}) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(p.dependents[owner.UID], func(dependent *Object) bool {
+	return !p.allComplete(companions[owner.Kind], owner.Namespace) || slices.ContainsFunc(p.dependents[owner.UID], func(dependent *Object) bool {
 		verdict := p.verdicts[dependent.UID]
 		return verdict != nil && verdict.Going() && !dependent.Created.After(owner.DeletionBegan()) &&
 			(dependent.Deleting() || p.released(dependent)) && !p.owns(dependent, owner.UID)

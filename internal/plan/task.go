@@ -47,7 +47,7 @@ func (t Task) proofs() []proof {
 	case History:
 		return []proof{descendant, dangling}
 	default:
-		return []proof{finished, descendant, dangling, foreground, labelled}
+		return []proof{descendant, dangling, foreground, finished, labelled}
 	}
 }
 

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -31,7 +32,8 @@ type World struct {
 	Objects      map[types.UID]*Object
 	Read         sets.Set[Scope]     // listings that succeeded at the last try
 	Mounts       sets.Set[string]    // namespaces whose pods were read with their volumes
-	Gone         sets.Set[types.UID] // confirmed gone
+	Gone         sets.Set[types.UID] // seen to go
+	Missing      sets.Set[Sought]    // owners that were looked up and not found
 	Alive        sets.Set[types.UID] // owners that were looked up and found, outside the listings
 	Others       []*Release          // the other installed releases
 	OthersRead   bool
@@ -44,8 +46,15 @@ type World struct {
 func NewWorld() *World {
 	return &World{
 		Objects: map[types.UID]*Object{}, Traced: map[types.UID]Trace{},
-		Read: sets.New[Scope](), Mounts: sets.New[string](), Gone: sets.New[types.UID](), Alive: sets.New[types.UID](),
+		Read: sets.New[Scope](), Mounts: sets.New[string](), Gone: sets.New[types.UID](),
+		Missing: sets.New[Sought](), Alive: sets.New[types.UID](),
 	}
+}
+
+// Sought is an owner, in the place where one of its dependents says that it is.
+type Sought struct {
+	Ref
+	UID types.UID
 }
 
 // Trace is the memory that an earlier pass, or an interrupted run, planned an object's removal.
@@ -65,6 +74,10 @@ func (w *World) Complete(scope Scope) bool {
 	}
 	_, served := w.Types[scope.Kind]
 	return !served && !w.Undiscovered.Has(scope.Kind.Group)
+}
+
+func (w *World) allComplete(kinds []Kind, namespace string) bool {
+	return !slices.ContainsFunc(kinds, func(kind Kind) bool { return !w.Complete(Scope{Kind: kind, Namespace: namespace}) })
 }
 
 // Locate returns where the collector would look for an owner. It has no answer for a kind that is

@@ -73,6 +73,9 @@ func (c contents) add(r *record, latest bool, reached int) error {
 			}
 		}
 	}
+	if len(r.body.Chart.Metadata.Dependencies) > 0 {
+		c.SubchartsSince = r.body.Info.FirstDeployed.Time
+	}
 	for _, file := range r.body.Chart.Files {
 		if isDefinitionFile(file.Name) {
 			entries, _ = c.entries(string(file.Data), r) // Helm cannot have installed what does not parse

@@ -12,6 +12,8 @@ import (
 	helmtime "helm.sh/helm/v3/pkg/time"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
 // Phase is how far an uninstall has come.
@@ -57,6 +59,17 @@ func readJournal(r *record) Journal {
 		journal.Traced.Insert(types.UID(uid))
 	}
 	return journal
+}
+
+// Unfinished returns the namespace of a record in which an uninstall of the release is unfinished, if there is one.
+func (s *Store) Unfinished(ctx context.Context, id plan.ReleaseID) (string, error) {
+	records, err := s.driver.records(ctx, id.Namespace, named(id.Name), func(*record) {})
+	for _, r := range records {
+		if r.corrupt == nil && r.body.Info.Status == helm.StatusUninstalled && readJournal(r).Phase != NotBegun {
+			return r.ref.Namespace, nil
+		}
+	}
+	return "", err
 }
 
 // Enter records that the uninstall has reached a phase. During pre-delete hooks the status stays as

@@ -35,15 +35,17 @@ type record struct {
 type body struct {
 	Namespace string `json:"namespace"`
 	Info      *struct {
-		Status      helm.Status   `json:"status"`
-		Description string        `json:"description"`
-		Deleted     helmtime.Time `json:"deleted"`
+		Status        helm.Status   `json:"status"`
+		Description   string        `json:"description"`
+		FirstDeployed helmtime.Time `json:"first_deployed"`
+		Deleted       helmtime.Time `json:"deleted"`
 	} `json:"info"`
 	Manifest string       `json:"manifest"`
 	Hooks    []*helm.Hook `json:"hooks"`
 	Chart    struct {
 		Metadata struct {
-			Annotations map[string]string `json:"annotations"`
+			Annotations  map[string]string `json:"annotations"`
+			Dependencies []struct{}        `json:"dependencies"`
 		} `json:"metadata"`
 		Files []struct {
 			Name string `json:"name"`

@@ -77,7 +77,26 @@ func (s Summary) section(subject string, clean bool, objects []uninstall.Object,
 	case found[uninstall.Remaining]+found[uninstall.Planned] == 0 && found[uninstall.Removed] > 0:
 		verdict = s.Palette.Paint(Yellow, "is not proved clean")
 	}
-	return []string{fmt.Sprintf("%s %s: %s.", subject, verdict, tally), s.table(objects), s.advice(objects)}
+	return []string{fmt.Sprintf("%s %s: %s.", subject, verdict, tally), s.table(objects), s.keptHints(objects), s.advice(objects)}
+}
+
+const keptHintsShown = 4
+
+// keptHints gives the commands for what no flag can remove any more, now that the record has gone.
+func (s Summary) keptHints(objects []uninstall.Object) string {
+	var hints []string
+	for _, o := range objects {
+		if o.Outcome == uninstall.Kept && strings.HasPrefix(o.Hint, "kubectl ") {
+			hints = append(hints, o.Hint)
+		}
+	}
+	switch {
+	case s.Verbose || len(hints) == 0:
+		return ""
+	case len(hints) > keptHintsShown:
+		hints = append(hints[:keptHintsShown], fmt.Sprintf("# and so on for the other %d", len(hints)-keptHintsShown))
+	}
+	return "If you do not need what was kept:\n  " + strings.Join(hints, "\n  ")
 }
 
 // What to try before the hint, which is the blunter cure.

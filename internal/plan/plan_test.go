@@ -1,0 +1,307 @@
+package plan
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/helm-tidy/helm-tidy/internal/track"
+)
+
+// expect is an object, and its fate. An empty fate means that the plan does not mention it.
+type expect struct {
+	*Object
+	fate string
+}
+
+func (c truth) check(t *testing.T, task Task, expected ...expect) *Plan {
+	t.Helper()
+	want := map[string]string{}
+	for _, e := range expected {
+		if c.objects = append(c.objects, e.Object); e.fate != "" {
+			want[string(e.UID)] = e.fate
+		}
+	}
+	p := c.plan(task)
+	assert.Equal(t, want, fates(p))
+	return p
+}
+
+func TestAnOlderRevisionProvesOnlyWhatStillNamesTheRelease(t *testing.T) {
+	shop := release("shop", "ConfigMap/latest", "ConfigMap/adopted", "ConfigMap/namesake")
+	shop.Manifest[ref("ConfigMap/old")], shop.Manifest[ref("ConfigMap/reused")] = Listing{}, Listing{}
+	truth{}.check(t, Task{Release: shop},
+		expect{object("ConfigMap/latest"), "goes: manifest"},
+		expect{object("ConfigMap/old", ours), "goes: manifest"},
+		expect{object("ConfigMap/reused"), "kept: unproven"},
+		expect{object("ConfigMap/adopted", of("heir", "demo")), "kept: other-release"},
+		expect{object("ConfigMap/namesake", of("shop", "other")), "kept: other-release"})
+}
+
+func TestLiveAnnotationsSettleATie(t *testing.T) {
+	both := []string{"ConfigMap/marked", "ConfigMap/unmarked"}
+	truth{others: []*Release{release("heir", both...)}}.check(t, Task{Release: release("shop", both...)},
+		expect{object("ConfigMap/marked", ours), "goes: manifest"},
+		expect{object("ConfigMap/unmarked"), "kept: other-release"})
+}
+
+func TestAHookMustHaveRunAndStillBeOne(t *testing.T) {
+	shop := release("shop")
+	for _, name := range []string{"Job/ran", "Job/replaced", "Job/shared", "Secret/password", "Namespace/extra"} {
+		shop.Hooks[ref(name)] = Hook{Ran: true}
+	}
+	shop.Hooks[ref("Pod/test")] = Hook{}
+	twin := release("twin")
+	twin.Hooks[ref("Job/shared")] = Hook{}
+	truth{others: []*Release{twin}}.check(t, Task{Release: shop},
+		expect{object("Job/ran", isHook), "goes: hook"},
+		expect{object("Job/replaced"), "kept: unproven"},
+		expect{object("Pod/test", isHook), "kept: unproven"},
+		expect{object("Job/shared", isHook), "kept: other-release"},
+		expect{object("Secret/password", isHook), "kept: data"},
+		expect{object("Namespace/extra", isHook), "kept: shared"})
+}
+
+func TestACorruptNeighbourMayListAnyHook(t *testing.T) {
+	shop, neighbour := release("shop", "ConfigMap/settings"), release("broken")
+	shop.Hooks[ref("Job/migrate")], neighbour.Corrupt = Hook{Ran: true}, true
+	truth{others: []*Release{neighbour}}.check(t, Task{Release: shop},
+		expect{object("ConfigMap/settings", ours), "goes: manifest"},
+		expect{object("Job/migrate", isHook), "kept: other-release"})
+}
+
+func TestOneOwnerThatStaysKeepsADependent(t *testing.T) {
+	truth{hidden: sets.New(widget)}.check(t, Task{Release: release("shop", "Deployment/web", "Deployment/pinned")},
+		expect{object("Deployment/web", ours), "goes: manifest"},
+		expect{object("ReplicaSet/web-1", ownedBy("Deployment/web"), of("before", "demo")), "goes: descendant"},
+		expect{object("Pod/web-1-a", ownedBy("ReplicaSet/web-1")), "goes: descendant"},
+		expect{object("ConfigMap/theirs"), ""},
+		expect{object("Pod/shared", ownedBy("ReplicaSet/web-1", "ConfigMap/theirs")), "kept: live-owner"},
+		expect{object("Pod/unknown", ownedBy("ReplicaSet/web-1", "Widget/unreadable")), "kept: live-owner"},
+		expect{object("Pod/relic", ownedBy("ReplicaSet/web-1", "Relic/unserved")), "kept: live-owner"},
+		expect{object("Deployment/pinned", ours, pinned), "kept: keep-policy"},
+		expect{object("ReplicaSet/pinned-1", ownedBy("Deployment/pinned")), "kept: keep-policy"})
+}
+
+func TestGuardsCannotBindWhatGoesWithItsOwner(t *testing.T) {
+	truth{}.check(t, Task{Release: release("shop", "StatefulSet/db")},
+		expect{object("StatefulSet/db", ours), "goes: manifest"},
+		expect{object("PersistentVolumeClaim/scratch", ownedBy("StatefulSet/db")), "goes: descendant"},
+		expect{object("ConfigMap/pinned", ownedBy("StatefulSet/db"), pinned), "taken: descendant"},
+		// The collector never resolves a namespaced owner of a cluster-scoped object.
+		expect{object("ClusterRole/pinned", ownedBy("StatefulSet/db"), pinned), "kept: keep-policy"})
+}
+
+func TestAKeptObjectIsNotOutvotedByWhatItOwns(t *testing.T) {
+	truth{}.check(t, Task{Release: release("shop", "ConfigMap/a", "ConfigMap/b")},
+		expect{object("ConfigMap/a", ours, pinned, ownedBy("ConfigMap/b")), "kept: keep-policy"},
+		expect{object("ConfigMap/b", ours, ownedBy("ConfigMap/a")), "kept: keep-policy"})
+}
+
+func TestADanglingObjectNeedsALead(t *testing.T) {
+	shop := release("shop", "Service/front")
+	shop.Manifest[ref("Deployment/web")] = Listing{Latest: true, Selector: labels.SelectorFromSet(labels.Set{"app": "web"})}
+	truth{others: []*Release{release("shop-2")}}.check(t, Task{Release: shop},
+		expect{object("EndpointSlice/by-owner", ownedBy("Service/front")), "goes: dangling"},
+		expect{object("Pod/by-owners-parent", ownedBy("ReplicaSet/web-6d4b")), "goes: dangling"},
+		expect{object("Pod/by-selector", ownedBy("ReplicaSet/x"), label("app", "web")), "goes: dangling"},
+		expect{object("Pod/by-label", ownedBy("ReplicaSet/x"), label(track.Instance, "shop")), "goes: dangling"},
+		expect{object("Pod/by-prefix", ownedBy("Job/shop-seed")), "goes: dangling"},
+		expect{object("Pod/longer-name", ownedBy("Job/shop-2-seed")), ""},
+		expect{object("Pod/other-word", ownedBy("Job/shopping")), ""},
+		expect{object("Pod/other-instance", ownedBy("ReplicaSet/x"), label("app", "web"), label(track.Instance, "shop-old")), ""},
+		expect{object("EndpointSlice/name-without-record", ownedBy("Service/shop-old-web")), ""},
+		expect{object("Pod/namesake@other", ownedBy("Job/shop-seed@other"), label(track.Instance, "shop")), ""},
+		expect{object("Pod/no-lead", ownedBy("ReplicaSet/x")), ""})
+}
+
+func TestTrackingLabelsProveOnlyPiecesOfWorkloads(t *testing.T) {
+	shop, twin := release("shop"), release("twin")
+	shop.Tracking.Insert(Tracking{Workload: "deployment-web"}, Tracking{Release: "shop", Namespace: "demo"})
+	twin.Tracking.Insert(Tracking{Workload: "deployment-web"})
+	mine := label(track.Release, "shop")
+	truth{others: []*Release{twin}}.check(t, Task{Release: shop},
+		expect{object("Pod/orphan", mine), "goes: tracked"},
+		expect{object("Pod/far@other", mine, label(track.ReleaseNamespace, "demo")), "goes: tracked"},
+		expect{object("Pod/namesake@other", mine), ""},
+		expect{object("Pod/visitor", mine, label(track.ReleaseNamespace, "other")), ""},
+		expect{object("Pod/ambiguous", label(track.Workload, "deployment-web")), ""},
+		expect{object("Job/hook", mine, isHook), "kept: unproven"},
+		expect{object("ConfigMap/copied", mine), "kept: unproven"})
+}
+
+func TestAClaimNeedsTheExactNameAndTheLabels(t *testing.T) {
+	set := func(o *Object) { o.Set = &ClaimSet{Templates: []string{"data"}, Labels: labels.Set{"app": "db"}} }
+	rival := func(o *Object) { o.Set = &ClaimSet{Templates: []string{"data-a"}} }
+	db := label("app", "db")
+	truth{}.check(t, Task{Release: release("shop", "StatefulSet/db", "StatefulSet/a-b"), DeleteData: true},
+		expect{object("StatefulSet/db", ours, set), "goes: manifest"},
+		expect{object("PersistentVolumeClaim/data-db-0", db), "goes: claim"},
+		expect{object("PersistentVolumeClaim/data-db-1"), ""},
+		expect{object("PersistentVolumeClaim/data-db-01", db), ""},
+		expect{object("PersistentVolumeClaim/data-db-2-0", db), ""},
+		expect{object("PersistentVolumeClaim/data-db-3", db), "kept: in-use"},
+		expect{object("Pod/backup", func(o *Object) { o.Mounts = []string{"data-db-3"} }), ""},
+		expect{object("StatefulSet/a-b", ours, set), "goes: manifest"},
+		expect{object("StatefulSet/b", rival), ""},
+		expect{object("PersistentVolumeClaim/data-a-b-0", db), ""})
+}
+
+func TestCascadeOrphanKeepsDependents(t *testing.T) {
+	truth{}.check(t, Task{Release: release("shop", "Deployment/web", "ConfigMap/owned", "Service/web"), Orphan: true},
+		expect{object("Deployment/web", ours), "goes: manifest"},
+		expect{object("ConfigMap/owned", ours, ownedBy("Deployment/web")), "goes: manifest"},
+		expect{object("ReplicaSet/web-1", ownedBy("Deployment/web")), "kept: live-owner"},
+		expect{object("Pod/orphan", label(track.Release, "shop")), "kept: orphaned"},
+		expect{object("Service/web", ours), "goes: manifest"},
+		expect{object("Endpoints/web"), "goes: descendant"})
+}
+
+func TestOldHistoryProvesOnlyWhatDangles(t *testing.T) {
+	truth{}.check(t, Task{Mode: History, Release: release("shop", "Deployment/web", "ConfigMap/settings")},
+		expect{object("ConfigMap/settings", ours), "kept: unproven"},
+		expect{object("Pod/orphan", label(track.Release, "shop")), "kept: unproven"},
+		expect{object("ReplicaSet/web-1", ownedBy("Deployment/web")), "goes: dangling"})
+}
+
+func TestAContainerIsBlockedByWhatItHolds(t *testing.T) {
+	const definition = "CustomResourceDefinition/widgets.example.com"
+	task := Task{Release: release("shop", definition, "Widget/ours", "Namespace/extra")}
+	objects := func(container, contents string) []expect {
+		return []expect{
+			{object(definition, ours), container}, {object("Widget/theirs@other"), contents},
+			{object("Widget/ours", ours), "goes: manifest"},
+			{object("Namespace/extra", ours), "goes: manifest"}, {object("ServiceAccount/default@extra"), ""},
+		}
+	}
+	truth{}.check(t, task, objects("blocked: collateral", "kept: collateral")...)
+
+	p := truth{hidden: sets.New(Secret)}.check(t, task, expect{object("Namespace/extra", ours), "blocked: collateral"})
+	assert.Contains(t, p.Verdicts[0].Detail, "could not be read")
+
+	task.AllowCollateral = true
+	p = truth{}.check(t, task, objects("goes: manifest", "taken: collateral")...)
+	assert.Equal(t, Occupied, p.Verdict(definition).Stage, "its objects may need the operator")
+}
+
+func TestACRDCreatedWithAChartOfSubchartsIsListed(t *testing.T) {
+	shop := release("shop")
+	shop.SubchartsSince = now.AddDate(0, 0, -1).Add(3 * time.Second)
+	truth{}.check(t, Task{Release: shop, DeleteCRDs: true},
+		expect{object("CustomResourceDefinition/widgets.example.com"), "kept: unproven"},
+		expect{object("CustomResourceDefinition/theirs.example.com", of("other", "demo")), ""},
+		expect{object("CustomResourceDefinition/later.example.com", func(o *Object) { o.Created = now }), ""})
+}
+
+func TestAWebhookIsDeadOnlyIfAllItsServicesGo(t *testing.T) {
+	calls := func(services ...Ref) edit { return func(o *Object) { o.Backends = services } }
+	task := Task{Release: release("shop", "Service/web", "Service/pinned")}
+	objects := func(dead string) []expect {
+		return []expect{
+			{object("Service/pinned", ours, pinned), "kept: keep-policy"},
+			{object("ValidatingWebhookConfiguration/dead", calls(ref("Service/web"))), dead},
+			{object("ValidatingWebhookConfiguration/mixed", calls(ref("Service/web"), Ref{})), "kept: shared"},
+			{object("ValidatingWebhookConfiguration/served", calls(ref("Service/pinned"))), ""},
+			{object("ValidatingWebhookConfiguration/namesake", calls(ref("Service/web@other"))), ""},
+		}
+	}
+	truth{}.check(t, task, objects("blocked: dead-backend")...)
+	task.DeleteWebhooks = true
+	truth{}.check(t, task, objects("goes: requested")...)
+}
+
+func TestASweepTakesOnlyWhatTheCollectorHasLongOwed(t *testing.T) {
+	young := func(o *Object) { o.Created = now.Add(-time.Minute) }
+	truth{}.check(t, Task{Mode: Sweep, MinAge: 10 * time.Minute},
+		expect{object("ReplicaSet/old", ownedBy("Deployment/gone")), "goes: dangling"},
+		expect{object("Pod/old", ownedBy("ReplicaSet/old")), "goes: descendant"},
+		expect{object("Pod/young", ownedBy("ReplicaSet/old"), young), "kept: too-young"},
+		expect{object("Pod/ownerless", label(track.Release, "long-gone")), ""},
+		expect{object("Pod/relic", ownedBy("Relic/unserved")), "kept: live-owner"},
+		expect{object("Secret/token", ownedBy("Deployment/gone")), "kept: data"},
+		expect{object("Namespace/tenant", ownedBy("ClusterRole/gone")), "kept: shared"},
+		expect{object("Service/stuck", deleted(time.Hour, metav1.FinalizerDeleteDependents)), "goes: foreground"},
+		expect{object("EndpointSlice/remade", ownedBy("Service/stuck"), young), "goes: dangling"},
+		expect{object("Service/going", deleted(time.Second, metav1.FinalizerDeleteDependents)), "kept: too-young"})
+}
+
+func TestASweepKeepsJobsThatWouldRunAgain(t *testing.T) {
+	done := func(o *Object) { o.Succeeded = o.Created }
+	truth{others: []*Release{release("shop", "Job/migrate")}}.check(t, Task{Mode: Sweep, Jobs: true},
+		expect{object("Job/ownerless", done), "goes: finished"},
+		expect{object("Pod/ownerless-a", ownedBy("Job/ownerless")), "goes: descendant"},
+		expect{object("Job/commit", done, ownedBy("GitRepo/fleet")), "goes: finished"},
+		expect{object("Job/running"), ""},
+		expect{object("Job/migrate", done, ours), "kept: would-rerun"},
+		expect{object("Job/argo", done, annotation(argoTrackingID, "app")), "kept: would-rerun"},
+		expect{object("Job/flux", done, label(fluxKustomization, "app")), "kept: would-rerun"},
+		expect{object("CronJob/nightly"), ""},
+		expect{object("Job/nightly-1", done, ownedBy("CronJob/nightly")), "kept: would-rerun"},
+		expect{object("Job/export", done), "kept: data"},
+		expect{object("PersistentVolumeClaim/export", ownedBy("Job/export")), ""})
+}
+
+func steps(p *Plan, stage Stage) map[types.UID]Action {
+	actions := map[types.UID]Action{}
+	for _, step := range p.Steps(stage) {
+		actions[step.UID] = step.Action
+	}
+	return actions
+}
+
+func TestATerminatingOwnerHoldsItsDependentsAndTheOperator(t *testing.T) {
+	c := truth{objects: []*Object{
+		object("Widget/db", ours, deleted(time.Minute, "example.com/backup")), object("Pod/db-0", ownedBy("Widget/db")),
+		object("Deployment/operator", ours),
+	}}
+	task := Task{Release: release("shop", "Widget/db", "Deployment/operator")}
+	assert.Empty(t, steps(c.plan(task), CustomResources))
+
+	task.RemoveFinalizers = []string{"example.com/backup"}
+	assert.Equal(t, map[types.UID]Action{"Widget/db": Unfinalize}, steps(c.plan(task), CustomResources))
+}
+
+func TestForegroundDeletionIgnoresDependentsMadeSinceItBegan(t *testing.T) {
+	slice := object("EndpointSlice/web-a", ownedBy("Service/web"))
+	c := truth{objects: []*Object{object("Service/web", ours, deleted(time.Minute, metav1.FinalizerDeleteDependents)), slice}}
+	task := Task{Release: release("shop", "Service/web")}
+	assert.Equal(t, map[types.UID]Action{slice.UID: Delete}, steps(c.plan(task), Rest))
+
+	slice.Created = now
+	assert.Equal(t, map[types.UID]Action{slice.UID: Delete, "Service/web": Free}, steps(c.plan(task), Rest))
+}
+
+func TestOnlyOverduePodsAreForced(t *testing.T) {
+	grace := func(o *Object) { o.Grace = 30 * time.Second }
+	c := truth{objects: []*Object{object("Pod/overdue", deleted(time.Minute), grace), object("Pod/stopping", deleted(-time.Second), grace)}}
+	task := Task{Release: release("shop", "Pod/overdue", "Pod/stopping")}
+	assert.Empty(t, steps(c.plan(task), Rest))
+
+	task.ForcePods = true
+	assert.Equal(t, map[types.UID]Action{"Pod/overdue": Force}, steps(c.plan(task), Rest))
+}
+
+func TestOwnersOfDependentsWithoutALeadAreJournaled(t *testing.T) {
+	c := truth{objects: []*Object{
+		object("Widget/db", ours), object("ConfigMap/x", ownedBy("Widget/db")), object("Secret/y", ownedBy("ConfigMap/x")),
+	}}
+	task := Task{Release: release("shop", "Widget/db")}
+	assert.Equal(t, sets.New[types.UID]("ConfigMap/x"), c.plan(task).Untraceable())
+
+	truth{}.check(t, task, expect{c.objects[2], ""})
+	truth{traced: map[types.UID]Trace{"ConfigMap/x": {Journaled: true}}}.check(t, task, expect{c.objects[2], "goes: descendant"})
+}
+
+func TestCountSpellsPlurals(t *testing.T) {
+	for noun, want := range map[string]string{
+		"Pod": "2 Pods", "Ingress": "2 Ingresses", "NetworkPolicy": "2 NetworkPolicies", "Gateway": "2 Gateways", "Endpoints": "2 Endpoints",
+	} {
+		assert.Equal(t, want, Count(2, noun))
+	}
+	assert.Equal(t, "1 Pod", Count(1, "Pod"))
+}
