@@ -1,0 +1,87 @@
+package doctor
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/helm-tidy/helm-tidy/internal/plan"
+)
+
+// namesInCommand keeps a command short enough to be read before it is pasted.
+const namesInCommand = 10
+
+// action is a kubectl command on one object.
+type action struct {
+	verb  string
+	ref   plan.Ref
+	flags string
+}
+
+// kubectl spells out the actions, with one command for those that differ only in their object.
+func (e *examination) kubectl(actions ...action) []string {
+	var batches []action
+	names := map[action][]string{}
+	for _, a := range actions {
+		batch := action{verb: a.verb, ref: plan.Ref{Namespace: a.ref.Namespace}, flags: a.flags}
+		if names[batch] == nil {
+			batches = append(batches, batch)
+		}
+		names[batch] = append(names[batch], quote(cmp.Or(e.view.Types[a.ref.Kind].Resource, a.ref.Kind.String())+"/"+a.ref.Name))
+	}
+	var commands []string
+	for _, batch := range batches {
+		slices.Sort(names[batch])
+		for chunk := range slices.Chunk(slices.Compact(names[batch]), namesInCommand) {
+			commands = append(commands, e.kubectlLine(batch.verb+" "+strings.Join(chunk, " "), batch.ref.Namespace, batch.flags))
+		}
+	}
+	return commands
+}
+
+func (e *examination) kubectlLine(words, namespace, flags string) string {
+	line := "kubectl " + words
+	if namespace != "" {
+		line += " -n " + namespace
+	}
+	if e.PinContext {
+		line += " --context " + quote(e.Context)
+	}
+	return strings.TrimSpace(line + " " + flags)
+}
+
+// tidy returns a command of this plugin for the namespace, or with none for all.
+func (e *examination) tidy(verb, namespace string, flags ...string) string {
+	words := []string{"helm tidy", verb, "-A"}
+	if namespace != "" {
+		words[2] = "-n " + namespace
+	}
+	if e.PinContext {
+		words = append(words, "--kube-context", quote(e.Context))
+	}
+	return strings.Join(append(words, flags...), " ")
+}
+
+// removal returns the flags of a patch that takes the chosen items out of a list, whose items are named
+// by the field at key. It tests each name first, so it fails if the list has changed since.
+func removal(list, key string, names, chosen []string) string {
+	var operations []string
+	for i, name := range slices.Backward(names) {
+		if slices.Contains(chosen, name) {
+			operations = append(operations,
+				fmt.Sprintf(`{"op":"test","path":"%[1]s/%[2]d%[3]s","value":%[4]q},{"op":"remove","path":"%[1]s/%[2]d"}`, list, i, key, name))
+		}
+	}
+	return "--type json -p " + quote("["+strings.Join(operations, ",")+"]")
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+func quote(word string) string {
+	if plainWord.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}

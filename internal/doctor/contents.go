@@ -1,0 +1,63 @@
+package doctor
+
+import (
+	"maps"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/helm-tidy/helm-tidy/internal/plan"
+)
+
+// contents knows, for an object that is being deleted, which others have to go first.
+type contents struct {
+	terminating []*plan.Object
+	dependents  map[types.UID][]*plan.Object
+	inside      map[plan.Ref][]*plan.Object // of a Namespace or a CRD; for a claim, the pods that mount it
+}
+
+func newContents(world *plan.World) *contents {
+	c := &contents{dependents: map[types.UID][]*plan.Object{}, inside: map[plan.Ref][]*plan.Object{}}
+	for _, o := range slices.SortedFunc(maps.Values(world.Objects), func(a, b *plan.Object) int { return a.Compare(b.Ref) }) {
+		if o.Deleting() {
+			c.terminating = append(c.terminating, o)
+		}
+		for _, owner := range o.Owners {
+			c.dependents[owner.UID] = append(c.dependents[owner.UID], o)
+		}
+		holders := []plan.Ref{{Kind: plan.Namespace, Name: o.Namespace}, {Kind: plan.CRD, Name: world.Types[o.Kind].Resource}}
+		for _, claim := range o.Mounts {
+			holders = append(holders, plan.Ref{Kind: plan.Claim, Namespace: o.Namespace, Name: claim})
+		}
+		for _, holder := range holders {
+			c.inside[holder] = append(c.inside[holder], o)
+		}
+	}
+	return c
+}
+
+func (c *contents) awaited(o *plan.Object) []*plan.Object {
+	switch {
+	case !o.Deleting():
+		return nil
+	case o.Foreground():
+		return slices.Concat(c.dependents[o.UID], c.inside[o.Ref])
+	}
+	return c.inside[o.Ref]
+}
+
+// awaitedLeaves follows the waiting down to the objects that wait for no other.
+func (c *contents) awaitedLeaves(o *plan.Object) []*plan.Object {
+	var leaves []*plan.Object
+	seen := sets.New(o.UID)
+	for queue := slices.Clone(c.awaited(o)); len(queue) > 0; queue = queue[1:] {
+		if next := queue[0]; !seen.Has(next.UID) {
+			seen.Insert(next.UID)
+			if queue = append(queue, c.awaited(next)...); len(c.awaited(next)) == 0 {
+				leaves = append(leaves, next)
+			}
+		}
+	}
+	return leaves
+}

@@ -1,0 +1,141 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/rand"
+	"k8s.io/client-go/util/retry"
+
+	"github.com/helm-tidy/helm-tidy/internal/cluster"
+	"github.com/helm-tidy/helm-tidy/internal/plan"
+)
+
+const (
+	probePoll = 50 * time.Millisecond
+	// probeWriteTime is what the probe's writes get, whatever has become of the run's own time.
+	probeWriteTime = 15 * time.Second
+)
+
+// Collector is the resource that is listed as not checked when the probe cannot run.
+const Collector = "garbage collector"
+
+// probe times the collector on a ConfigMap whose owner it deletes.
+func (e *examination) probe(ctx context.Context) {
+	if !e.Probe {
+		return
+	}
+	result, err := e.timeCollector(ctx)
+	if err != nil {
+		e.notChecked(Collector, "", fmt.Errorf("cannot probe in %s: %w", e.Namespace, err))
+		return
+	}
+	if e.diagnosis.Probe = result; result.Collected {
+		return
+	}
+	cause := "kube-controller-manager is down, runs without its garbagecollector controller, cannot list some type, or is far behind"
+	cure := "Read kube-controller-manager's log and restart it, or ask your provider to. Until then, this does the collector's work:"
+	for _, finding := range e.diagnosis.Findings {
+		if finding.Problem == ConversionWebhook || finding.Problem == UnavailableAPI {
+			cause = "most likely " + finding.Objects[0].String() + ": a type that cannot be listed can stall the whole collector"
+			cure = "Cure that first. Until then, this does the collector's work:"
+		}
+	}
+	e.find(Finding{
+		Problem: NoCollector, Summary: fmt.Sprintf("The garbage collector did not remove the probe in %s", e.GCWait),
+		Cause: cause, Cure: cure, Commands: []string{e.tidy("sweep", e.reach(), "--min-age 0s")},
+	})
+}
+
+func (e *examination) timeCollector(ctx context.Context) (*Probe, error) {
+	if err := e.checkRemovable(ctx); err != nil {
+		return nil, err
+	}
+	// The names are chosen here, so that a create whose reply is lost can still be undone.
+	owner := plan.Ref{Kind: plan.ConfigMap, Namespace: e.Namespace, Name: "helm-tidy-probe-" + rand.String(10)}
+	dependent := owner
+	dependent.Name += "-dependent"
+	defer e.cleanUp(ctx, dependent, owner)
+	if err := e.abandon(ctx, owner, dependent); err != nil {
+		return nil, err
+	}
+
+	e.waiting("waiting for the garbage collector to remove the probe")
+	for started := time.Now(); ; {
+		waited := time.Since(started)
+		left, err := e.client.Get(ctx, dependent, cluster.Metadata)
+		if err != nil {
+			return nil, err
+		}
+		if collected := left == nil || left.Deleting(); collected || waited >= e.GCWait {
+			return &Probe{Collected: collected, Seconds: time.Since(started).Round(time.Millisecond).Seconds()}, nil
+		}
+		if err := cluster.Sleep(ctx, probePoll); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// checkRemovable keeps the probe from making what it could not take away.
+func (e *examination) checkRemovable(ctx context.Context) error {
+	if e.probeBlocker != "" {
+		return errors.New(e.probeBlocker + " would refuse to let the probe be deleted")
+	}
+	for _, verb := range []string{"create", "get", "delete"} {
+		if allowed, err := e.client.May(ctx, verb, plan.Scope{Kind: plan.ConfigMap, Namespace: e.Namespace}); err != nil {
+			return err
+		} else if !allowed {
+			return fmt.Errorf("you may not %s ConfigMaps there", verb)
+		}
+	}
+	return nil
+}
+
+// abandon leaves a dependent whose owner is gone. It runs to its end, as a cancelled create could land after the clean-up.
+func (e *examination) abandon(ctx context.Context, owner, dependent plan.Ref) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), probeWriteTime)
+	defer cancel()
+	create := func(name string, owners ...metav1.OwnerReference) (*corev1.ConfigMap, error) {
+		return e.client.Core.ConfigMaps(e.Namespace).Create(ctx,
+			&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: name, OwnerReferences: owners}}, metav1.CreateOptions{})
+	}
+	created, err := create(owner.Name)
+	if err != nil {
+		return err
+	}
+	if _, err := create(dependent.Name, metav1.OwnerReference{APIVersion: "v1", Kind: owner.Kind.Kind, Name: owner.Name, UID: created.UID}); err != nil {
+		return err
+	}
+	return e.remove(ctx, owner)
+}
+
+func (e *examination) cleanUp(ctx context.Context, refs ...plan.Ref) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), probeWriteTime)
+	defer cancel()
+	for _, ref := range refs {
+		if err := e.remove(ctx, ref); err != nil {
+			e.explained.Insert(ref)
+			e.find(Finding{
+				Problem: ProbeLeft, Objects: []Object{identify(ref, "")}, Summary: "The probe could not remove its " + ref.Qualified(),
+				Cause: err.Error(), Cure: "Clear what refuses the delete, then run:", Commands: e.kubectl(action{verb: "delete", ref: ref}),
+			})
+		}
+	}
+}
+
+func (e *examination) remove(ctx context.Context, ref plan.Ref) error {
+	return retry.OnError(retry.DefaultRetry, func(err error) bool { return errors.Is(err, cluster.ErrChanged) }, func() error {
+		o, err := e.client.Get(ctx, ref, cluster.Metadata)
+		if o == nil {
+			return err
+		}
+		if err := e.client.Delete(ctx, o, metav1.DeletePropagationBackground); !errors.Is(err, cluster.ErrGone) {
+			return err
+		}
+		return nil
+	})
+}
