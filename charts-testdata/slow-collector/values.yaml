@@ -1,0 +1,2 @@
+deployments: 3
+replicas: 3

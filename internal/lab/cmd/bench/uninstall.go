@@ -1,0 +1,165 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime/schema"
+)
+
+var (
+	deployments    = schema.GroupVersionResource{Group: "apps", Version: "v1", Resource: "deployments"}
+	replicaSets    = schema.GroupVersionResource{Group: "apps", Version: "v1", Resource: "replicasets"}
+	pods           = schema.GroupVersionResource{Version: "v1", Resource: "pods"}
+	services       = schema.GroupVersionResource{Version: "v1", Resource: "services"}
+	endpoints      = schema.GroupVersionResource{Version: "v1", Resource: "endpoints"}
+	endpointSlices = schema.GroupVersionResource{Group: "discovery.k8s.io", Version: "v1", Resource: "endpointslices"}
+
+	ownersFirst = []schema.GroupVersionResource{deployments, services, replicaSets, endpointSlices, endpoints, pods}
+)
+
+type size struct{ deployments, replicas int }
+
+// A way to uninstall is Helm's arguments, or floor.
+const (
+	plain      = "uninstall"
+	foreground = "uninstall --wait --cascade foreground"
+	tidy       = "tidy uninstall"
+	eager      = "tidy uninstall --gc-wait 0"
+	floor      = "floor"
+)
+
+func (b *bench) small(ctx context.Context) error {
+	return b.compare(ctx, size{3, 3}, 0, 9, foreground, plain, tidy, eager, floor)
+}
+
+func (b *bench) large(ctx context.Context) error {
+	return b.compare(ctx, size{100, 10}, 0, 1, plain, foreground, tidy, eager, floor)
+}
+
+func (b *bench) remote(ctx context.Context) error {
+	return b.compare(ctx, size{100, 10}, 30*time.Millisecond, 1, plain, tidy)
+}
+
+// compare prints a table whose last column is against the first way.
+func (b *bench) compare(ctx context.Context, size size, delay time.Duration, runs int, ways ...string) error {
+	fmt.Printf("\n## %d Deployments × %d pods, %s added to each request, median of %d\n\n", size.deployments, size.replicas, delay, runs)
+	fmt.Print("| Way | Seconds | Requests | Times faster than the first |\n|---|--:|--:|--:|\n")
+	var first time.Duration
+	for _, way := range ways {
+		m, err := b.uninstall(ctx, size, delay, runs, way)
+		if err != nil {
+			return fmt.Errorf("%s: %w", way, err)
+		}
+		if first == 0 {
+			first = m.time
+		}
+		if way != floor {
+			way = "`helm " + way + "`"
+		}
+		fmt.Printf("| %s | %.2f | %d | %.1f |\n", way, m.time.Seconds(), m.requests, first.Seconds()/m.time.Seconds())
+	}
+	return nil
+}
+
+// uninstall measures until the command has ended and nothing is left, whichever is later.
+func (b *bench) uninstall(ctx context.Context, size size, delay time.Duration, runs int, way string) (measurement, error) {
+	var all []measurement
+	for range runs {
+		namespace, err := b.install(ctx, size)
+		if err != nil {
+			return measurement{}, err
+		}
+		m, err := b.measure(ctx, delay, func(kubeconfig string) error {
+			if way == floor {
+				err = deleteDirectly(ctx, kubeconfig, namespace)
+			} else {
+				err = b.helm(ctx, kubeconfig, append(strings.Fields(way), "shop", "-n", namespace)...)
+			}
+			if err != nil {
+				return err
+			}
+			return b.awaitEmpty(ctx, namespace, time.Duration(size.deployments)*time.Millisecond)
+		})
+		if err != nil {
+			return measurement{}, err
+		}
+		all = append(all, m)
+	}
+	return median(all), nil
+}
+
+// install returns when the pods are there and the controllers have nothing more to write.
+func (b *bench) install(ctx context.Context, size size) (string, error) {
+	b.namespaces++
+	namespace := fmt.Sprintf("bench%d", b.namespaces)
+	_, err := b.measure(ctx, 0, func(kubeconfig string) error {
+		return b.helm(ctx, kubeconfig, "install", "shop", b.Checkout.Chart("slow-collector"), "-n", namespace, "--create-namespace",
+			"--set", fmt.Sprintf("deployments=%d,replicas=%d", size.deployments, size.replicas))
+	})
+	if err != nil {
+		return "", err
+	}
+	var before []string
+	return namespace, until(ctx, "the release to settle", time.Second, func(ctx context.Context) (bool, error) {
+		var versions []string
+		count := 0
+		for _, resource := range ownersFirst {
+			list, err := b.metadata.Resource(resource).Namespace(namespace).List(ctx, metav1.ListOptions{})
+			if err != nil {
+				return false, err
+			}
+			for _, item := range list.Items {
+				versions = append(versions, item.ResourceVersion)
+			}
+			count = len(list.Items)
+		}
+		settled := count == size.deployments*size.replicas && slices.Equal(versions, before)
+		before = versions
+		return settled, nil
+	})
+}
+
+func (b *bench) awaitEmpty(ctx context.Context, namespace string, interval time.Duration) error {
+	for _, resource := range ownersFirst {
+		err := until(ctx, resource.Resource+" to go", interval, func(ctx context.Context) (bool, error) {
+			list, err := b.metadata.Resource(resource).Namespace(namespace).List(ctx, metav1.ListOptions{Limit: 1})
+			return err == nil && len(list.Items) == 0, err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// deleteDirectly is the floor: no process to start, no record, no checks, and no proof.
+func deleteDirectly(ctx context.Context, kubeconfig, namespace string) error {
+	client, err := metadataClient(kubeconfig)
+	if err != nil {
+		return err
+	}
+	for _, resource := range ownersFirst {
+		objects := client.Resource(resource).Namespace(namespace)
+		list, err := objects.List(ctx, metav1.ListOptions{})
+		if err != nil {
+			return err
+		}
+		err = concurrently(32, len(list.Items), func(i int) error {
+			err := objects.Delete(ctx, list.Items[i].Name, metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)})
+			if apierrors.IsNotFound(err) {
+				return nil
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
