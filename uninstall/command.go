@@ -1,7 +1,6 @@
 package uninstall
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,18 +30,9 @@ func (c command) when(given bool, flag string) command {
 	return c.with(flag)
 }
 
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-func quote(word string) string {
-	if plainWord.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}
-
 func (c *connection) tidy(words string, allNamespaces bool) command {
-	return command{"helm tidy " + words}.when(allNamespaces, "-A").when(!allNamespaces, "-n "+quote(c.Namespace)).
-		when(c.PinContext, "--kube-context "+quote(c.Context))
+	return command{"helm tidy " + words}.when(allNamespaces, "-A").when(!allNamespaces, "-n "+plan.Quote(c.Namespace)).
+		when(c.PinContext, "--kube-context "+plan.Quote(c.Context))
 }
 
 func (c *connection) doctorCommand() command { return c.tidy("doctor", false).with("--probe") }
@@ -50,7 +40,7 @@ func (c *connection) doctorCommand() command { return c.tidy("doctor", false).wi
 func (c command) withCommon(o Common) command {
 	c = c.when(o.DeleteData, "--delete-data").when(o.ForcePods, "--force-pods").when(o.Strict, "--strict")
 	for _, name := range o.RemoveFinalizers {
-		c = c.with("--remove-finalizer " + quote(name))
+		c = c.with("--remove-finalizer " + plan.Quote(name))
 	}
 	return c
 }
@@ -59,19 +49,19 @@ func (c command) withCommon(o Common) command {
 func (c *connection) uninstallCommand(name string, o Options) command {
 	return c.tidy("uninstall "+name, false).
 		when(o.Cascade == Foreground || o.Cascade == Orphan, "--cascade "+string(o.Cascade)).
-		when(o.KeepHistory, "--keep-history").when(o.Description != "", "--description "+quote(o.Description)).
+		when(o.KeepHistory, "--keep-history").when(o.Description != "", "--description "+plan.Quote(o.Description)).
 		when(o.NoHooks, "--no-hooks").when(o.DeleteCRDs, "--delete-crds").when(o.DeleteNamespace, "--delete-namespace").
 		when(o.DeleteWebhooks, "--delete-webhooks").when(o.AllowCollateral, "--allow-collateral").withCommon(o.Common)
 }
 
 func (c *connection) sweepCommand(o SweepOptions) command {
 	return c.tidy(strings.TrimSpace("sweep "+o.Release), o.AllNamespaces).
-		when(o.Jobs, "--jobs").when(o.Selector != "", "-l "+quote(o.Selector)).
+		when(o.Jobs, "--jobs").when(o.Selector != "", "-l "+plan.Quote(o.Selector)).
 		when(o.Release == "" || o.MinAge > 0, "--min-age "+o.MinAge.String()).
 		when(o.MaxDeletes != DefaultMaxDeletes, "--max-deletes "+strconv.Itoa(o.MaxDeletes)).withCommon(o.Common)
 }
 
 func (r *run) kubectl(verb string, ref plan.Ref) command {
-	return command{"kubectl " + verb, r.view.Types[ref.Kind].Resource + "/" + quote(ref.Name)}.
-		when(ref.Namespace != "", "-n "+ref.Namespace).when(r.PinContext, "--context "+quote(r.Context))
+	return command{"kubectl " + verb, r.view.Types[ref.Kind].Resource + "/" + plan.Quote(ref.Name)}.
+		when(ref.Namespace != "", "-n "+ref.Namespace).when(r.PinContext, "--context "+plan.Quote(r.Context))
 }

@@ -8,6 +8,9 @@ import (
 	"strings"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 	"github.com/helm-tidy/helm-tidy/internal/release"
 )
@@ -56,8 +59,16 @@ func (r *run) conclude(ctx context.Context, err error) *Report {
 
 // list adds the ledger's objects. A run that stopped before it began lists only what it did, and why it stopped.
 func (r *run) list(ctx context.Context, whole bool) {
+	collateral := sets.New[types.UID]()
+	for _, found := range r.plan.Collateral {
+		for _, o := range found.Objects {
+			if !r.task.AllowCollateral {
+				collateral.Insert(o.UID)
+			}
+		}
+	}
 	entries := slices.DeleteFunc(r.ledger.sorted(), func(e *entry) bool {
-		return !whole && !e.gone && (e.Reason != plan.ReasonCollateral || e.Going())
+		return !whole && !e.gone && !collateral.Has(e.UID)
 	})
 	var holds map[*entry]hold
 	if whole {

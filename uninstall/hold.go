@@ -8,7 +8,6 @@ import (
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/duration"
@@ -90,7 +89,7 @@ func (r *run) holdOfDeleting(ctx context.Context, e *entry, deadNode string) hol
 	foreign := slices.DeleteFunc(e.ForeignFinalizers(), func(name string) bool { return protections[name] != "" })
 	var unfinalize []string
 	for _, name := range foreign {
-		unfinalize = append(unfinalize, "--remove-finalizer "+quote(name))
+		unfinalize = append(unfinalize, "--remove-finalizer "+plan.Quote(name))
 	}
 	switch {
 	case e.Kind == plan.Pod && e.Grace > 0 && deadNode != "":
@@ -148,23 +147,10 @@ func (r *run) deadNodes(ctx context.Context, entries []*entry) map[types.UID]str
 				continue
 			}
 			if _, known := states[pod.Node]; !known {
-				states[pod.Node] = r.nodeFault(ctx, pod.Node)
+				states[pod.Node] = r.client.NodeFault(ctx, pod.Node)
 			}
 			dead[pod.UID] = states[pod.Node]
 		}
 	}
 	return dead
-}
-
-func (r *run) nodeFault(ctx context.Context, name string) string {
-	node, err := r.client.Core.Nodes().Get(ctx, name, metav1.GetOptions{})
-	switch {
-	case apierrors.IsNotFound(err):
-		return "node " + name + ", which does not exist"
-	case err != nil, slices.ContainsFunc(node.Status.Conditions, func(c corev1.NodeCondition) bool {
-		return c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue
-	}):
-		return ""
-	}
-	return "node " + name + ", which is NotReady"
 }

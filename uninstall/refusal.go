@@ -3,6 +3,7 @@ package uninstall
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 	"github.com/helm-tidy/helm-tidy/internal/release"
@@ -15,8 +16,7 @@ func (u *uninstaller) refusal() error {
 		for _, found := range u.plan.Collateral {
 			errs = append(errs, fmt.Errorf("refusing to delete %s, which %s", found.Container, found))
 		}
-		errs = append(errs, fmt.Errorf("nothing was changed. Move those objects, keep the container with helm.sh/resource-policy=keep, "+
-			"or lose them with: %s", u.command.with("--allow-collateral")))
+		errs = append(errs, u.collateralAdvice())
 	}
 	for _, o := range u.sortedObjects(u.runsAsHook) {
 		if objection, ok := plan.Replaceable(u.task, u.view.World, o); !ok {
@@ -25,6 +25,25 @@ func (u *uninstaller) refusal() error {
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// collateralAdvice offers the narrower flags first, where they would do.
+func (u *uninstaller) collateralAdvice() error {
+	var flags []string
+	for _, found := range u.plan.Collateral {
+		if len(found.Unread) > 0 {
+			flags = append(flags, "")
+		}
+		for _, o := range found.Objects {
+			flags = append(flags, u.plan.Verdict(o.UID).Flag)
+		}
+	}
+	if !slices.Contains(flags, "") {
+		return fmt.Errorf("nothing was changed. Those are the release's own, so there is no need for --allow-collateral; to remove them too, run: %s",
+			u.command.with(flags...))
+	}
+	return fmt.Errorf("nothing was changed. Move those objects, or annotate what holds them with helm.sh/resource-policy=keep, or lose them with: %s",
+		u.command.with("--allow-collateral"))
 }
 
 func (u *uninstaller) runsAsHook(ref plan.Ref) bool {

@@ -1,11 +1,13 @@
 package uninstall
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -116,7 +118,7 @@ func (s *sweeper) refuseInstalled(ctx context.Context) error {
 	}
 	for _, other := range s.others.Releases {
 		if other.Name == release.Name && slices.Contains([]string{"", other.Namespace, other.Home}, release.Namespace) {
-			return fmt.Errorf("it is still installed, with its record in %s. To remove it, run: %s", other.Home, s.uninstallIn(other.Home))
+			return fmt.Errorf("it is still installed, with its record in %s. To remove it, run: %s", other.Home, s.driverOf(other)+s.uninstallIn(other.Home).String())
 		}
 	}
 	home, err := s.store.Unfinished(ctx, release.ReleaseID)
@@ -124,6 +126,16 @@ func (s *sweeper) refuseInstalled(ctx context.Context) error {
 		return fmt.Errorf("its uninstall is unfinished, and its record knows more than a sweep can. To carry on, run: %s", s.uninstallIn(home))
 	}
 	return err
+}
+
+// driverOf returns the variable to set, if the release is not stored where HELM_DRIVER says.
+func (s *sweeper) driverOf(release *plan.Release) string {
+	for record := range release.Records {
+		if driver := strings.ToLower(record.Kind.Kind); !strings.HasPrefix(cmp.Or(s.Driver, "secret"), driver) {
+			return "HELM_DRIVER=" + driver + " "
+		}
+	}
+	return ""
 }
 
 func (s *sweeper) uninstallIn(namespace string) command {

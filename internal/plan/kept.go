@@ -39,6 +39,26 @@ func (p *planner) listKept() {
 	})
 }
 
+// listCompanions lists the Endpoints, tokens and claims of what is kept, which no owner reference leads to.
+func (p *planner) listCompanions() {
+	found := map[*Object]Objection{}
+	for _, o := range p.Objects {
+		if p.verdicts[o.UID] != nil {
+			continue
+		}
+		if owner := p.impliedOwner(o); owner != nil && p.verdicts[owner.UID] != nil {
+			found[o] = Objection{Reason: ReasonLiveOwner, Detail: "belongs to " + owner.String() + ", which stays"}
+		} else if o.Kind == Claim && p.Release != nil {
+			if set, ok := p.setOf(o); ok && (p.Release.Lists(set.ref) || (set.live != nil && p.verdicts[set.live.UID] != nil)) {
+				found[o] = Objection{Reason: ReasonData, Detail: "holds data of " + set.ref.String()}
+			}
+		}
+	}
+	for o, objection := range found {
+		p.verdicts[o.UID] = &Verdict{Object: o, Objection: objection}
+	}
+}
+
 // whyKept prefers the objection that no flag can lift.
 func (p *planner) whyKept(o *Object, proof Reason) Objection {
 	objection, guarded := p.object(o, proof)

@@ -84,6 +84,7 @@ func Make(task Task, world *World) *Plan {
 		p.verdicts[uid] = p.goingVerdict(p.Objects[uid], reason)
 	}
 	p.listKept()
+	p.listCompanions()
 	p.listDeadBackends()
 	p.listLeads()
 	collateral := p.findCollateral()

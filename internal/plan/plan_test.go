@@ -149,7 +149,16 @@ func TestAClaimNeedsTheExactNameAndTheLabels(t *testing.T) {
 		expect{object("Pod/backup", func(o *Object) { o.Mounts = []string{"data-db-3"} }), ""},
 		expect{object("StatefulSet/a-b", ours, set), "goes: manifest"},
 		expect{object("StatefulSet/b", rival), ""},
-		expect{object("PersistentVolumeClaim/data-a-b-0", db), ""})
+		expect{object("PersistentVolumeClaim/data-a-b-0", db), "kept: data"})
+}
+
+func TestWhatBelongsToAKeptObjectIsListed(t *testing.T) {
+	set := func(o *Object) { o.Set = &ClaimSet{Templates: []string{"data"}} }
+	truth{}.check(t, Task{Release: release("shop", "StatefulSet/db", "Service/db"), DeleteData: true},
+		expect{object("StatefulSet/db", ours, pinned, set), "kept: keep-policy"},
+		expect{object("PersistentVolumeClaim/data-db-0"), "kept: data"},
+		expect{object("Service/db", ours, pinned), "kept: keep-policy"},
+		expect{object("Endpoints/db"), "kept: live-owner"})
 }
 
 func TestCascadeOrphanKeepsDependents(t *testing.T) {

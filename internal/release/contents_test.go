@@ -1,0 +1,119 @@
+package release
+
+import (
+	"encoding/json"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"helm.sh/helm/v3/pkg/chart"
+	helm "helm.sh/helm/v3/pkg/release"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/helm-tidy/helm-tidy/internal/plan"
+)
+
+func gather(t *testing.T, revisions ...helm.Release) (*plan.Release, error) {
+	t.Helper()
+	var c contents
+	for i, revision := range revisions {
+		revision.Namespace, revision.Info = "apps", &helm.Info{}
+		raw, err := json.Marshal(revision)
+		require.NoError(t, err)
+		r := stored(string(raw))
+		if i == 0 {
+			c = newContents(r, map[plan.Kind]plan.Type{plan.Volume: {}, plan.CRD: {}})
+		}
+		if err := c.add(r, i == len(revisions)-1, len(revisions)); err != nil {
+			return nil, err
+		}
+	}
+	return c.Release, nil
+}
+
+func inApps(kind plan.Kind, name string) plan.Ref {
+	return plan.Ref{Kind: kind, Namespace: "apps", Name: name}
+}
+
+func TestObjectsArePlacedAsHelmPlacesThem(t *testing.T) {
+	release, err := gather(t, helm.Release{Manifest: `
+# only a comment
+---
+{apiVersion: extensions/v1beta1, kind: Deployment, metadata: {name: old, annotations: null}}
+---
+{apiVersion: v1, kind: PersistentVolume, metadata: {name: disk, namespace: ignored}}
+---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: far, namespace: other, labels: {number: 1}}}
+---
+{apiVersion: v1, kind: ConfigMap, metadata: {name: 2024}}
+---
+{apiVersion: v1, kind: List, items: [{apiVersion: v1, kind: SecretList, items: [{metadata: {name: nested}}]}]}
+---
+{apiVersion: example.com/v1, kind: AllowList, metadata: {name: custom}, spec: [odd]}
+`})
+	require.NoError(t, err)
+	assert.Equal(t, sets.New(inApps(plan.Deployment, "old"), plan.Ref{Kind: plan.Volume, Name: "disk"},
+		plan.Ref{Kind: plan.ConfigMap, Namespace: "other", Name: "far"}, inApps(plan.ConfigMap, "2024"), inApps(plan.Secret, "nested"),
+		inApps(plan.Kind{Group: "example.com", Kind: "AllowList"}, "custom")), release.Refs())
+	assert.Equal(t, "demo", release.Home)
+}
+
+func TestTheNewestRevisionToListAnObjectSaysWhetherToKeepIt(t *testing.T) {
+	configMap := func(name, annotations string) string {
+		return "{apiVersion: v1, kind: ConfigMap, metadata: {name: " + name + ", annotations: {" + annotations + "}}}"
+	}
+	const keep, next = "helm.sh/resource-policy: keep", "\n---\n"
+	release, err := gather(t,
+		helm.Release{Manifest: configMap("dropped", keep) + next + configMap("released", keep)},
+		helm.Release{Manifest: configMap("released", "") + next + configMap("twice", keep) + next + configMap("twice", "") + next +
+			"{apiVersion: v1, kind: List, items: [" + configMap("listed", keep) + "]}"})
+	require.NoError(t, err)
+	assert.Equal(t, map[plan.Ref]plan.Listing{
+		inApps(plan.ConfigMap, "dropped"): {Keep: true}, inApps(plan.ConfigMap, "released"): {Latest: true},
+		inApps(plan.ConfigMap, "twice"): {Latest: true, Keep: true}, inApps(plan.ConfigMap, "listed"): {Latest: true, Keep: true},
+	}, release.Manifest)
+}
+
+func TestAnInstallHookHasRunOnceThereIsASecondRevision(t *testing.T) {
+	revision := helm.Release{Hooks: []*helm.Hook{
+		{Manifest: "{apiVersion: v1, kind: Pod, metadata: {name: install}}", Events: []helm.HookEvent{helm.HookPreInstall}},
+		{Manifest: "{apiVersion: v1, kind: Pod, metadata: {name: test}}", Events: []helm.HookEvent{helm.HookTest}},
+	}}
+	first, err := gather(t, revision)
+	require.NoError(t, err)
+	assert.False(t, first.Hooks[inApps(plan.Pod, "install")].Ran)
+
+	second, err := gather(t, revision, revision)
+	require.NoError(t, err)
+	assert.Equal(t, map[plan.Ref]plan.Hook{inApps(plan.Pod, "install"): {Ran: true}, inApps(plan.Pod, "test"): {}}, second.Hooks)
+}
+
+func TestAWorkloadGivesItsSelectorClaimsAndTrackingLabels(t *testing.T) {
+	release, err := gather(t, helm.Release{
+		Manifest: `
+apiVersion: apps/v1
+kind: StatefulSet
+metadata: {name: db}
+spec:
+  selector: {matchLabels: {app: db}}
+  template: {metadata: {labels: {helm-tidy/release: "1"}}}
+  volumeClaimTemplates: [{metadata: {name: data}}]`,
+		Chart: &chart.Chart{Files: []*chart.File{
+			{Name: "crds/a.yaml", Data: []byte("{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: a.b}}")},
+			{Name: "docs/a.yaml", Data: []byte("{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: c.d}}")},
+		}},
+	})
+	require.NoError(t, err)
+	listing := release.Manifest[inApps(plan.StatefulSet, "db")]
+	assert.Equal(t, "app=db", listing.Selector.String())
+	assert.Equal(t, &plan.ClaimSet{Templates: []string{"data"}, Labels: labels.Set{"app": "db"}}, listing.Set)
+	assert.Equal(t, sets.New(plan.Tracking{Release: "1"}), release.Tracking)
+	assert.Equal(t, sets.New(plan.Ref{Kind: plan.CRD, Name: "a.b"}), release.CRDs)
+}
+
+func TestABrokenManifestIsNotQuoted(t *testing.T) {
+	_, err := gather(t, helm.Release{Manifest: "kind: Secret\ndata: {password: *hunter2}"})
+	require.ErrorIs(t, err, errNotYAML)
+	assert.NotContains(t, err.Error(), "hunter2")
+}

@@ -1,0 +1,75 @@
+package ui
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/helm-tidy/helm-tidy/uninstall"
+)
+
+func summarize(t *testing.T, summary Summary, objects ...uninstall.Object) string {
+	t.Helper()
+	for i := range objects {
+		objects[i].Release = "shop"
+	}
+	var text strings.Builder
+	require.NoError(t, summary.Print(&text, &uninstall.Report{Releases: []uninstall.Release{{Name: "shop"}}, Objects: objects}))
+	return text.String()
+}
+
+func shop() []uninstall.Object {
+	const late = "the collector had not acted in 1s"
+	return []uninstall.Object{
+		{Kind: "Bucket", Name: "media", UID: "b", Outcome: uninstall.Remaining, Reason: "finalizer", Detail: "finalizer s3/empty, for 5m", Hint: "helm tidy uninstall shop --remove-finalizer s3/empty"},
+		{Kind: "Deployment", Name: "web", UID: "d", Outcome: uninstall.Removed, By: uninstall.ByHelm, Reason: "manifest"},
+		{Kind: "PersistentVolumeClaim", Name: "data", UID: "c", Outcome: uninstall.Kept, Reason: "data", Detail: "holds data", Hint: "kubectl delete pvc/data"},
+		{Kind: "Pod", Name: "web-1-a", UID: "a", Owner: "r", Outcome: uninstall.Removed, By: uninstall.ByTidy, Reason: "descendant", Detail: late},
+		{Kind: "Pod", Name: "web-1-b", UID: "p", Owner: "r", Outcome: uninstall.Removed, By: uninstall.ByTidy, Reason: "descendant", Detail: late},
+		{Kind: "ReplicaSet", Name: "web-1", UID: "r", Owner: "d", Outcome: uninstall.Removed, By: uninstall.ByTidy, Reason: "descendant", Detail: late},
+	}
+}
+
+func TestTheSummarySaysWhatWhyAndWhatNext(t *testing.T) {
+	assert.Equal(t, `Release "shop" is not clean: 4 removed, 1 kept, 1 remaining.
+
+removed    Deployment/web                   by helm
+           ReplicaSet/web-1 and its 2 pods  by tidy: the collector had not acted in 1s
+kept       PersistentVolumeClaim/data       holds data
+remaining  Bucket/media                     finalizer s3/empty, for 5m
+
+If you do not need what was kept:
+  kubectl delete pvc/data
+
+Start the controller that owns the finalizer, or run:
+  helm tidy uninstall shop --remove-finalizer s3/empty
+`, summarize(t, Summary{}, shop()...))
+}
+
+func TestVerboseShowsEachObjectUnderItsOwner(t *testing.T) {
+	assert.Contains(t, summarize(t, Summary{Verbose: true}, shop()...), `
+removed    Deployment/web              [manifest] by helm
+             ReplicaSet/web-1          [descendant] by tidy: the collector had not acted in 1s
+               Pod/web-1-a             [descendant] by tidy: the collector had not acted in 1s
+`)
+	cycle := summarize(t, Summary{Verbose: true},
+		uninstall.Object{Kind: "Secret", Name: "a", UID: "a", Owner: "b", Outcome: uninstall.Planned},
+		uninstall.Object{Kind: "Secret", Name: "b", UID: "b", Owner: "a", Outcome: uninstall.Planned})
+	assert.Equal(t, 2, strings.Count(cycle, "Secret/"))
+}
+
+func TestALargeReleaseStaysShort(t *testing.T) {
+	var objects []uninstall.Object
+	for i := range 1000 {
+		objects = append(objects, uninstall.Object{Kind: "Pod", Name: fmt.Sprint(i), Outcome: uninstall.Removed, By: uninstall.ByCollector})
+	}
+	assert.Contains(t, summarize(t, Summary{}, objects...), "\nremoved    1000 Pods  by the collector\n")
+}
+
+func TestTextFromTheClusterCannotDriveTheTerminal(t *testing.T) {
+	hostile := uninstall.Object{Kind: "ClusterRole", Name: "a\x1b[2J", Outcome: uninstall.Remaining, Detail: "b\x1b[2J", Hint: "c\x1b[2J"}
+	assert.NotContains(t, summarize(t, Summary{}, hostile), "\x1b")
+}
