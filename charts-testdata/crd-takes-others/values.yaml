@@ -1,0 +1,2 @@
+# An event, to make the CRD a hook.
+hook: ""

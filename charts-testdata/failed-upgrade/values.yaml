@@ -1,0 +1,4 @@
+# Names the ConfigMap.
+generation: first
+# Adds a Service that the API server rejects.
+broken: false

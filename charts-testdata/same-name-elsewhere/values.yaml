@@ -1,0 +1,2 @@
+# A namespace that the releases share.
+monitoring: monitoring

@@ -1,0 +1,2 @@
+event: pre-install
+role: hook-runner

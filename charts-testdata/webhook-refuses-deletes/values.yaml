@@ -1,0 +1,2 @@
+# An event, to make the webhook configuration a hook.
+hook: ""

@@ -1,0 +1,38 @@
+package scene
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/helm-tidy/helm-tidy/internal/lab"
+)
+
+var kubectl = lab.Tool{Package: "kubernetes-client", Version: "1.34.3"}
+
+// UninstallUntilHeld runs Uninstall until it times out with the object remaining for that reason, and checks that it
+// exits 2. A short timeout is quick, but on a busy machine it can end too soon, so longer ones follow.
+func (s *Scene) UninstallUntilHeld(ref string, reason Reason, flags ...string) Result {
+	s.t.Helper()
+	var result Result
+	for _, timeout := range []string{"3s", "10s", "40s"} {
+		result = s.Uninstall(append([]string{"--timeout=" + timeout}, flags...)...)
+		held := slices.ContainsFunc(result.Report().Entries(ref), func(e Entry) bool { return e.Outcome == "remaining" && e.Reason == reason })
+		if result.Code == 0 || (held && result.Code == 2) {
+			break
+		}
+	}
+	return result.Exits(2).Lists("remaining", reason, ref)
+}
+
+// Paste runs a hint in a shell whose default namespace is not the scene's, as the user's need not be.
+func (s *Scene) Paste(hint string) Result {
+	s.t.Helper()
+	require.Regexp(s.t, `^(helm|kubectl) `, hint, "the hint is not a command")
+	program, err := kubectl.Program(s.t.Context(), "kubectl")
+	require.NoError(s.t, err)
+	more := filepath.Dir(program) + string(os.PathListSeparator)
+	return s.In("default").WithEnv("KUBECTL_DIR="+more).Run("/bin/sh", "-c", `PATH=$KUBECTL_DIR$PATH; `+hint)
+}
