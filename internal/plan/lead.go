@@ -56,6 +56,9 @@ func (p *planner) hint(o *Object) (detail string, ok bool) {
 	if p.leads(o) {
 		return "has the release's labels, but no proof that the release made it", true
 	}
+	if p.Release.Written.Has(o.Ref) {
+		return "may have been written by the release, as one of its Roles names it", true
+	}
 	// Helm creates the CRDs, waits up to a minute for them to be served, and then stamps the release.
 	if before := p.Release.SubchartsSince.Sub(o.Created); o.Kind == CRD && before > -2*time.Second && before < time.Minute {
 		return "was created with the release, perhaps from a subchart's crds/, which Helm does not record", true

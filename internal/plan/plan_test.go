@@ -207,6 +207,14 @@ func TestACRDCreatedWithAChartOfSubchartsIsListed(t *testing.T) {
 		expect{object("CustomResourceDefinition/later.example.com", func(o *Object) { o.Created = now }), ""})
 }
 
+func TestWhatARoleNamesIsListedButNeverProven(t *testing.T) {
+	shop := release("shop")
+	shop.Written = sets.New(ref("Secret/password"), ref("ConfigMap/lock"))
+	truth{}.check(t, Task{Release: shop, DeleteData: true},
+		expect{object("Secret/password"), "kept: unproven"},
+		expect{object("ConfigMap/lock", ownedBy("Pod/gone")), "kept: unproven"})
+}
+
 func TestAWebhookIsDeadOnlyIfAllItsServicesGo(t *testing.T) {
 	calls := func(services ...Ref) edit { return func(o *Object) { o.Backends = services } }
 	task := Task{Release: release("shop", "Service/web", "Service/pinned")}

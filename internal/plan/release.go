@@ -35,6 +35,7 @@ type Release struct {
 	CRDs      sets.Set[Ref]      // from the chart's crds/ folder
 	Tracking  sets.Set[Tracking] // the tracking labels that the manifests carry
 	Instances sets.Set[string]   // the values that the manifests give the instance labels
+	Written   sets.Set[Ref]      // what the release's Roles let it write, by name
 	Records   sets.Set[Ref]      // the Secrets or ConfigMaps that store the revisions
 	Home      string             // the namespace of the records; under Flux, not Namespace
 	Corrupt   bool               // a record could not be decoded, so the release may list anything

@@ -27,6 +27,7 @@ func newContents(r *record, types map[plan.Kind]plan.Type) contents {
 			ReleaseID: plan.ReleaseID{Name: r.release, Namespace: r.body.Namespace}, Home: r.ref.Namespace,
 			Manifest: map[plan.Ref]plan.Listing{}, Hooks: map[plan.Ref]plan.Hook{}, CRDs: sets.New[plan.Ref](),
 			Tracking: sets.New[plan.Tracking](), Instances: sets.New[string](), Records: sets.New[plan.Ref](),
+			Written: sets.New[plan.Ref](),
 		},
 		types: types, parser: parser{}, wanted: func(string) bool { return true },
 	}
@@ -102,6 +103,10 @@ func (c contents) entries(manifest string, r *record) ([]entry, error) {
 			ref.Namespace = ""
 		} else if ref.Namespace == "" {
 			ref.Namespace = r.body.Namespace
+		}
+		for _, written := range entries[i].writes {
+			written.Namespace = ref.Namespace
+			c.Written.Insert(written)
 		}
 		for _, set := range entries[i].labelSets {
 			if tracking := plan.TrackingOf(set); tracking.Present() {

@@ -112,6 +112,20 @@ spec:
 	assert.Equal(t, sets.New(plan.Ref{Kind: plan.CRD, Name: "a.b"}), release.CRDs)
 }
 
+func TestARoleTellsWhatTheReleaseMayWrite(t *testing.T) {
+	release, err := gather(t, helm.Release{Manifest: `
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata: {name: app}
+rules:
+- {resources: [leases], resourceNames: [lock], verbs: [get, update]}
+- {resources: [secrets], verbs: [create]}
+- {resources: [secrets], resourceNames: [password], verbs: [get]}
+- {resources: [configmaps], resourceNames: [only-read], verbs: [get]}`})
+	require.NoError(t, err)
+	assert.Equal(t, sets.New(inApps(scratchKinds["leases"], "lock"), inApps(plan.Secret, "password")), release.Written)
+}
+
 func TestABrokenManifestIsNotQuoted(t *testing.T) {
 	_, err := gather(t, helm.Release{Manifest: "kind: Secret\ndata: {password: *hunter2}"})
 	require.ErrorIs(t, err, errNotYAML)

@@ -21,6 +21,7 @@ type document struct {
 	Metadata   documentMeta    `json:"metadata"`
 	Items      json.RawMessage `json:"items"`
 	Spec       json.RawMessage `json:"spec"`
+	Rules      json.RawMessage `json:"rules"`
 }
 
 type documentMeta struct {
@@ -66,6 +67,7 @@ type entry struct {
 	ref       plan.Ref // the namespace as written
 	listing   plan.Listing
 	labelSets []labels.Set // its own and its templates'
+	writes    []plan.Ref   // of a Role, in its namespace
 }
 
 // parser remembers documents, because most are the same in every revision.
@@ -115,6 +117,9 @@ func (d document) entries(keep bool) []entry {
 		ref:       plan.Ref{Kind: plan.KindOf(d.APIVersion, d.Kind), Namespace: d.Metadata.Namespace, Name: d.Metadata.Name},
 		listing:   plan.Listing{Keep: keep},
 		labelSets: []labels.Set{labels.Set(d.Metadata.Labels)},
+	}
+	if d.Kind == "Role" {
+		e.writes = writtenBy(d.Rules)
 	}
 	var spec workloadSpec
 	if e.ref.Kind != plan.CRD && json.Unmarshal(d.Spec, &spec) == nil { // other shapes of spec say nothing to the rules
