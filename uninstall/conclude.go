@@ -50,6 +50,8 @@ func (r *run) conclude(ctx context.Context, err error) *Report {
 		err = fmt.Errorf("--timeout (%s) ran out before the result was proved; the same command carries on from here", r.Timeout)
 	case errors.Is(err, release.ErrReinstalled):
 		err = fmt.Errorf("stopped, because %w", err)
+	case err != nil && r.begun && !r.spent && !inHook && !superseded && !errors.Is(err, errInterrupted):
+		err = fmt.Errorf("%w; the same command carries on from here", err)
 	}
 	if r.task.Release == nil {
 		return r.report.fail(err).close()

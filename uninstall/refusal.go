@@ -64,6 +64,6 @@ func (u *uninstaller) advise() {
 		}
 	}
 	if u.options.DeleteCRDs {
-		u.report.warn("Helm does not record the crds/ folders of subcharts, so --delete-crds leaves those CRDs.")
+		u.report.warn("If a subchart has a crds/ folder, --delete-crds leaves its CRDs, because Helm does not record them. Remove those with kubectl.")
 	}
 }

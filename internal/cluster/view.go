@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -40,7 +41,7 @@ func NewView(client *Client, named sets.Set[plan.Ref], whole ...plan.Kind) *View
 // Refresh discovers again what is served, and forgets what lookups found.
 func (v *View) Refresh(ctx context.Context) error {
 	if err := v.client.Discover(ctx); err != nil {
-		return err
+		return fmt.Errorf("asking which types are served: %w", err)
 	}
 	v.Types, v.Undiscovered = v.client.Types(), v.client.UndiscoveredGroups()
 	v.Alive, v.unanswered, v.Lookups = sets.New[types.UID](), sets.New[plan.Sought](), map[plan.Scope]error{}

@@ -1,7 +1,5 @@
 package plan
 
-import "slices"
-
 // listKept gives a verdict to each object that has a proof or descends from one, and yet stays.
 func (p *planner) listKept() {
 	var ours, pinned []*Object
@@ -72,50 +70,4 @@ func (p *planner) whyKept(o *Object, proof Reason) Objection {
 		return objection
 	}
 	return Objection{Reason: ReasonLiveOwner, Detail: "has an owner that stays"}
-}
-
-// listLeads lists what looks like the release's, so that nothing of it is left unmentioned.
-func (p *planner) listLeads() {
-	for _, o := range p.Objects {
-		if p.verdicts[o.UID] != nil {
-			continue
-		}
-		if objection, ok := p.suspect(o); ok {
-			p.verdicts[o.UID] = &Verdict{Object: o, Objection: objection}
-		}
-	}
-}
-
-func (p *planner) suspect(o *Object) (Objection, bool) {
-	if p.Release == nil {
-		if p.Closed || len(o.Owners) == 0 || slices.ContainsFunc(o.Owners, p.ownerExists) {
-			return Objection{}, false
-		}
-		return liveOwner(p, o, ReasonDangling, nil)
-	}
-	listed := p.Release.Lists(o.Ref)
-	detail, led := p.hint(o)
-	if !listed && !led {
-		return Objection{}, false
-	}
-	if objection, other := otherRelease(p, o, ReasonUnproven); other {
-		return objection, listed || p.listedBy[o.Ref] == nil
-	}
-	if objection, pinned := keepPolicy(p, o, ReasonUnproven); pinned {
-		return objection, true
-	}
-	if objection, held := liveOwner(p, o, ReasonUnproven, p.going); held {
-		return objection, true
-	}
-	switch {
-	case listed && p.Mode == History:
-		detail = "outlived the release's uninstall"
-	case listed:
-		detail = "has a name that the release lists, but not Helm's mark of it"
-	}
-	return Objection{Reason: ReasonUnproven, Detail: detail}, true
-}
-
-func (p *planner) ownerExists(owner Owner) bool {
-	return p.Objects[owner.UID] != nil || p.Alive.Has(owner.UID)
 }

@@ -3,7 +3,6 @@ package plan
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -12,66 +11,56 @@ import (
 
 var instanceLabels = []string{track.Instance, track.LegacyInstance}
 
-// leads reports whether something ties the object to the release. The strongest evidence decides,
-// for or against. A lead alone deletes nothing.
-func (p *planner) leads(o *Object) bool {
-	release := p.Release
-	if _, disowned := release.disowned(o); disowned {
-		return false
+// lead is how firmly something ties an object to the release. A lead alone deletes nothing.
+type lead int
+
+const (
+	noLead lead = iota
+	// byName is only an owner named "<release>-…", which a vanished release with a longer name would
+	// explain as well. It is enough for what the collector owes anyway, and not for force.
+	byName
+	firm
+)
+
+func firmIf(tied bool) lead {
+	if tied {
+		return firm
 	}
-	if release.named(o) {
-		return true
-	}
-	ours, theirs := p.listsOwner(o)
-	if ours || theirs {
-		return !theirs
-	}
-	if tracking := TrackingOf(o.Labels); tracking.Present() {
-		if p.carries(o, tracking) {
-			return true
-		}
-		if tracking.Release != "" && !release.Tracking.Has(tracking) {
-			return false
-		}
-	}
-	instance := instanceOf(o)
-	if instance != "" && instance != release.Name && !release.Instances.Has(instance) {
-		return false
-	}
-	if slices.ContainsFunc(p.Others, func(other *Release) bool { return other.selects(o) }) {
-		return false
-	}
-	if release.selects(o) {
-		return true
-	}
-	return release.livesIn(o.Namespace) && (instance == release.Name ||
-		slices.ContainsFunc(o.Owners, func(owner Owner) bool { return p.prefixed(owner.Name, o.Namespace) }))
+	return noLead
 }
 
-// hint is leads for the report alone, so it also takes evidence too weak to help delete anything.
-func (p *planner) hint(o *Object) (detail string, ok bool) {
-	if _, disowned := p.Release.disowned(o); disowned || isRecord(o) || everyNamespaceHas(o) {
-		return "", false
+func (p *planner) leads(o *Object) bool { return p.lead(o) != noLead }
+
+// lead lets the strongest evidence decide, for or against.
+func (p *planner) lead(o *Object) lead {
+	release := p.Release
+	if _, disowned := release.disowned(o); disowned || release.named(o) {
+		return firmIf(!disowned)
 	}
-	if p.leads(o) {
-		return "has the release's labels, but no proof that the release made it", true
+	if ours, theirs := p.listsOwner(o); ours || theirs {
+		return firmIf(!theirs)
 	}
-	if p.Release.Written.Has(o.Ref) {
-		return "may have been written by the release, as one of its Roles names it", true
+	if tracking := TrackingOf(o.Labels); tracking.Present() {
+		if carried := p.carries(o, tracking); carried || (tracking.Release != "" && !release.Tracking.Has(tracking)) {
+			return firmIf(carried)
+		}
 	}
-	// Helm creates the CRDs, waits up to a minute for them to be served, and then stamps the release.
-	if before := p.Release.SubchartsSince.Sub(o.Created); o.Kind == CRD && before > -2*time.Second && before < time.Minute {
-		return "was created with the release, perhaps from a subchart's crds/, which Helm does not record", true
+	instance, home := instanceOf(o), release.livesIn(o.Namespace)
+	switch {
+	case instance != "" && instance != release.Name && !release.Instances.Has(instance),
+		slices.ContainsFunc(p.Others, func(other *Release) bool { return other.selects(o) }):
+		return noLead
+	case release.selects(o), home && instance == release.Name:
+		return firm
+	case home && slices.ContainsFunc(o.Owners, func(owner Owner) bool { return p.prefixed(owner.Name, o.Namespace) }):
+		return byName
 	}
-	instance := instanceOf(o)
-	if o.Namespace == "" && o.Kind != Namespace && o.Kind != Node && instance == p.Release.Name &&
-		!slices.ContainsFunc(p.Others, func(other *Release) bool { return other.Name == instance }) {
-		return "has the release's name in a label, but no proof that the release made it", true
-	}
-	if p.Release.livesIn(o.Namespace) && len(o.Owners) == 0 && instance == "" && p.prefixed(o.Name, o.Namespace) {
-		return "is named after the release, but nothing proves that the release made it", true
-	}
-	return "", false
+	return noLead
+}
+
+// doubtful reports whether nothing but an owner's name makes the object the release's.
+func (p *planner) doubtful(o *Object, proof Reason) bool {
+	return p.Release != nil && (proof == ReasonDangling || proof == ReasonForeground) && p.lead(o) == byName
 }
 
 func instanceOf(o *Object) string {

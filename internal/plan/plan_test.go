@@ -303,6 +303,17 @@ func TestOnlyOverduePodsAreForced(t *testing.T) {
 	assert.Equal(t, map[types.UID]Action{"Pod/overdue": Force}, steps(c.plan(task), Rest))
 }
 
+func TestANameAloneDoesNotJustifyForce(t *testing.T) {
+	stuck := func(o *Object) { deleted(time.Hour, "example.com/hold")(o); o.Grace = time.Second }
+	task := Task{Release: release("shop", "Job/seed"), ForcePods: true, RemoveFinalizers: []string{"example.com/hold"}}
+	c := truth{traced: map[types.UID]Trace{"Pod/just-deleted": {Reason: ReasonDangling, Sent: true}}}
+	p := c.check(t, task,
+		expect{object("Pod/ours", ownedBy("Job/seed"), stuck), "goes: dangling"},
+		expect{object("Pod/stranger", ownedBy("Job/shop-2-seed"), stuck), "kept: unproven"},
+		expect{object("Pod/just-deleted", ownedBy("Job/shop-2-seed"), stuck), "goes: dangling"})
+	assert.Equal(t, map[types.UID]Action{"Pod/ours": Force}, steps(p, Rest))
+}
+
 func TestOwnersOfDependentsWithoutALeadAreJournaled(t *testing.T) {
 	c := truth{objects: []*Object{
 		object("Widget/db", ours), object("ConfigMap/x", ownedBy("Widget/db")), object("Secret/y", ownedBy("ConfigMap/x")),

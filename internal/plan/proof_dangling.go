@@ -8,11 +8,18 @@ func dangling(p *planner, o *Object) (Reason, bool) {
 	if len(o.Owners) == 0 || slices.ContainsFunc(o.Owners, p.ownerHolds) || (p.Release != nil && !p.leads(o)) {
 		return "", false
 	}
+	if o.Deleting() && !o.Foreground() && !p.traced(o.UID) && p.doubtful(o, ReasonDangling) {
+		return "", false // the collector has done its part, and what is left would take force
+	}
 	all := true
 	for _, owner := range o.Owners { // no early end: each unknown owner leaves its question
 		all = (p.ownerExists(owner) || p.ownerGone(o, owner)) && all
 	}
 	return ReasonDangling, all
+}
+
+func (p *planner) ownerExists(owner Owner) bool {
+	return p.Objects[owner.UID] != nil || p.Alive.Has(owner.UID)
 }
 
 func (p *planner) ownerHolds(owner Owner) bool {

@@ -81,14 +81,17 @@ func (p *planner) cure(v *Verdict) (Step, bool) {
 	switch {
 	case v.Foreground() && !p.awaitsDependents(v.Object):
 		return Step{Verdict: v, Action: Free, Owed: true}, true
+	case v.Kind == Pod && v.Grace == 0 && len(v.Finalizers) == 0:
+		// Kubernetes 1.18 marks an unscheduled pod as deleted, and then trips over the precondition
+		// that its own mark has outdated. Nothing else would finish that delete.
+		return Step{Verdict: v, Action: Delete, Owed: true}, true
+	case p.doubtful(v.Object, v.Reason):
 	case v.Kind == Pod && v.Grace > 0 && p.ForcePods && overdue > time.Second && !v.Orphaning():
 		return Step{Verdict: v, Action: Force}, true
 	case named && overdue >= FinalizerGrace:
 		return Step{Verdict: v, Action: Unfinalize}, true
 	}
-	// Kubernetes 1.18 marks an unscheduled pod as deleted, and then trips over the precondition
-	// that its own mark has outdated. Nothing else would finish that delete.
-	return Step{Verdict: v, Action: Delete}, v.Kind == Pod && v.Grace == 0 && len(v.Finalizers) == 0
+	return Step{}, false
 }
 
 // awaitsDependents does not count dependents made since the deletion began, because some

@@ -21,7 +21,7 @@ func (p *Plan) Remember() {
 }
 
 // Untraceable returns the UIDs without which a later run could not tie some going object to the
-// release again: owners whose dependents bear no lead or go despite a guard, owners whose kind will
+// release again: owners whose dependents bear no firm lead or go despite a guard, owners whose kind will
 // no longer be served, and the claims of StatefulSets that no manifest lists.
 func (p *Plan) Untraceable() sets.Set[types.UID] {
 	planner, uids := p.planner, sets.New[types.UID]()
@@ -35,7 +35,7 @@ func (p *Plan) Untraceable() sets.Set[types.UID] {
 			continue
 		}
 		_, guarded := planner.object(v.Object, v.Reason)
-		led := !guarded && planner.leads(v.Object)
+		led := !guarded && planner.lead(v.Object) == firm
 		for _, owner := range v.Owners {
 			_, found := planner.Locate(v.Object, owner)
 			if (!led || !found || planner.definitionGoes(owner.Kind)) && (planner.goes(owner.UID) || planner.traced(owner.UID)) {

@@ -72,7 +72,7 @@ func (h *History) FleetBundle() string {
 func (h *History) Check(ctx context.Context) error {
 	stamps, err := h.store.driver.stamps(ctx, h.Home, named(h.Name))
 	if err != nil {
-		return err
+		return fmt.Errorf("checking that it has not been installed again: %w", err)
 	}
 	for _, s := range stamps {
 		if !slices.ContainsFunc(h.records, func(r *record) bool { return r.uid == s.uid }) {

@@ -90,8 +90,10 @@ var ErrReinstalled = errors.New("it was installed, upgraded or rolled back meanw
 func (s *Store) CheckAbsent(ctx context.Context, id plan.ReleaseID) error {
 	requirements, _ := named(id.Name).Requirements()
 	stamps, err := s.driver.stamps(ctx, id.Namespace, current().Add(requirements...))
-	if err == nil && len(stamps) > 0 {
+	if err != nil {
+		return fmt.Errorf("checking that it has not been installed again: %w", err)
+	} else if len(stamps) > 0 {
 		return ErrReinstalled
 	}
-	return err
+	return nil
 }
