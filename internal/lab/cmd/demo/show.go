@@ -13,10 +13,8 @@ import (
 
 // show is what the user watches.
 type show struct {
-	checkout   lab.Checkout
-	helm       lab.Helm
+	*lab.Rig
 	kubeconfig string
-	cluster    *lab.Cluster
 }
 
 func (s show) play(ctx context.Context) error {
@@ -71,16 +69,16 @@ func (s show) act(ctx context.Context, namespace, install, uninstall string) (in
 
 func (s show) announce(line string) *exec.Cmd {
 	fmt.Println("\n$ helm", line)
-	cmd := s.helm.Command(strings.Fields(line)...)
-	cmd.Dir, cmd.Env = s.checkout.Path(), append(cmd.Env, "KUBECONFIG="+s.kubeconfig)
+	cmd := s.Helm.Command(strings.Fields(line)...)
+	cmd.Dir, cmd.Env = s.Checkout.Path(), append(cmd.Env, "KUBECONFIG="+s.kubeconfig)
 	return cmd
 }
 
 func (s show) objects(ctx context.Context, namespace string) ([]string, error) {
-	resources, err := s.cluster.Resources()
+	resources, err := s.Cluster.Resources()
 	if err != nil {
 		return nil, err
 	}
-	contents, err := s.cluster.Contents(ctx, namespace, resources)
+	contents, err := s.Cluster.Contents(ctx, namespace, resources)
 	return contents.Refs(), err
 }
