@@ -3,7 +3,6 @@ package doctor
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -29,7 +28,7 @@ func (e *examination) kubectl(actions ...action) []string {
 		if names[batch] == nil {
 			batches = append(batches, batch)
 		}
-		names[batch] = append(names[batch], quote(cmp.Or(e.view.Types[a.ref.Kind].Resource, a.ref.Kind.String())+"/"+a.ref.Name))
+		names[batch] = append(names[batch], plan.Quote(cmp.Or(e.view.Types[a.ref.Kind].Resource, a.ref.Kind.String())+"/"+a.ref.Name))
 	}
 	var commands []string
 	for _, batch := range batches {
@@ -47,7 +46,7 @@ func (e *examination) kubectlLine(words, namespace, flags string) string {
 		line += " -n " + namespace
 	}
 	if e.PinContext {
-		line += " --context " + quote(e.Context)
+		line += " --context " + plan.Quote(e.Context)
 	}
 	return strings.TrimSpace(line + " " + flags)
 }
@@ -59,7 +58,7 @@ func (e *examination) tidy(verb, namespace string, flags ...string) string {
 		words[2] = "-n " + namespace
 	}
 	if e.PinContext {
-		words = append(words, "--kube-context", quote(e.Context))
+		words = append(words, "--kube-context", plan.Quote(e.Context))
 	}
 	return strings.Join(append(words, flags...), " ")
 }
@@ -74,14 +73,5 @@ func removal(list, key string, names, chosen []string) string {
 				fmt.Sprintf(`{"op":"test","path":"%[1]s/%[2]d%[3]s","value":%[4]q},{"op":"remove","path":"%[1]s/%[2]d"}`, list, i, key, name))
 		}
 	}
-	return "--type json -p " + quote("["+strings.Join(operations, ",")+"]")
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-func quote(word string) string {
-	if plainWord.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	return "--type json -p " + plan.Quote("["+strings.Join(operations, ",")+"]")
 }

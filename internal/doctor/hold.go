@@ -1,11 +1,13 @@
 package doctor
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/helm-tidy/helm-tidy/internal/plan"
@@ -42,10 +44,7 @@ func (e *examination) holdsOn(ctx context.Context, o *plan.Object, contents *con
 	var holds []hold
 	if foreign := foreignFinalizers(o); len(foreign) > 0 {
 		holds = append(holds, hold{
-			ground{
-				problem: Finalizer, cause: "no controller has lifted finalizer " + strings.Join(foreign, ", "),
-				cure: "Start the controller that owns the finalizer or, to skip its clean-up, run:",
-			},
+			finalizerGround(foreign),
 			[]action{{verb: "patch", ref: o.Ref, flags: removal("/metadata/finalizers", "", o.Finalizers, foreign)}},
 		})
 	}
@@ -91,36 +90,55 @@ func (e *examination) nodeHold(ctx context.Context, pod *plan.Object) hold {
 	return hold{g, []action{{verb: "delete", ref: pod.Ref, flags: "--force --grace-period 0 --wait=false"}}}
 }
 
-// namespaceHolds never offers to empty spec.finalizers while that would leave objects behind in etcd.
+// namespaceHolds never offers to lift the finalizer "kubernetes", which would strand in etcd what could not be deleted.
 func (e *examination) namespaceHolds(ctx context.Context, o *plan.Object, leaves []*plan.Object) []hold {
-	if len(leaves) > 0 {
-		return []hold{waitingFor(leaves)}
+	namespace, err := e.client.Core.Namespaces().Get(ctx, o.Name, metav1.GetOptions{})
+	if err != nil {
+		if !apierrors.IsNotFound(err) {
+			e.notChecked("namespaces", "", err)
+		}
+		return nil
 	}
-	g := ground{
-		problem: Waiting, cause: "the namespace controller has not finished with it",
-		cure: "Cure the findings above, if any, and check that kube-controller-manager runs. To follow it, run:",
-	}
-	if namespace, err := e.client.Core.Namespaces().Get(ctx, o.Name, metav1.GetOptions{}); err == nil { // it only sharpens the cause
-		var causes []string
-		for _, condition := range namespace.Status.Conditions {
-			if condition.Status == corev1.ConditionTrue {
-				causes = append(causes, condition.Message)
-			}
-		}
-		if len(namespace.Spec.Finalizers) == 0 && len(foreignFinalizers(o)) > 0 {
-			return nil
-		}
-		for _, finalizer := range namespace.Spec.Finalizers {
-			if finalizer != corev1.FinalizerKubernetes {
-				causes = append(causes, "no controller has lifted "+string(finalizer)+" from spec.finalizers")
-				g.cure = "Start the controller that owns the finalizer. To follow it, run:"
-			}
-		}
-		if len(causes) > 0 {
-			g.cause = strings.Join(causes, "; ")
+	var holds []hold
+	var names, foreign []string
+	for _, finalizer := range namespace.Spec.Finalizers {
+		if names = append(names, string(finalizer)); finalizer != corev1.FinalizerKubernetes {
+			foreign = append(foreign, string(finalizer))
 		}
 	}
-	return []hold{{g, []action{{verb: "describe", ref: o.Ref}}}}
+	if len(foreign) > 0 {
+		g := finalizerGround(foreign)
+		// Only the finalize subresource changes spec.finalizers, and it takes no patch.
+		g.command = e.kubectlLine("patch namespaces/"+o.Name, "", "--dry-run=client -o json "+removal("/spec/finalizers", "", names, foreign)) +
+			" | " + e.kubectlLine("replace --raw /api/v1/namespaces/"+o.Name+"/finalize", "", "-f -")
+		holds = append(holds, hold{ground: g})
+	}
+	switch {
+	case len(leaves) > 0:
+		return append(holds, waitingFor(leaves))
+	case len(foreign) == len(names):
+		return holds
+	}
+	var causes []string
+	for _, condition := range namespace.Status.Conditions {
+		if condition.Status == corev1.ConditionTrue {
+			causes = append(causes, condition.Message)
+		}
+	}
+	return append(holds, hold{
+		ground{
+			problem: Waiting, cause: cmp.Or(strings.Join(causes, "; "), "the namespace controller has not finished with it"),
+			cure: "Cure the findings above, if any, and check that kube-controller-manager runs. To follow it, run:",
+		},
+		[]action{{verb: "describe", ref: o.Ref}},
+	})
+}
+
+func finalizerGround(finalizers []string) ground {
+	return ground{
+		problem: Finalizer, cause: "no controller has lifted finalizer " + strings.Join(finalizers, ", "),
+		cure: "Start the controller that owns the finalizer or, to skip its clean-up, run:",
+	}
 }
 
 // waitingFor points at the findings of the objects that are stuck themselves, and offers to delete the rest.

@@ -40,8 +40,8 @@ func (e *examination) probe(ctx context.Context) {
 	cause := "kube-controller-manager is down, runs without its garbagecollector controller, cannot list some type, or is far behind"
 	cure := "Read kube-controller-manager's log and restart it, or ask your provider to. Until then, this does the collector's work:"
 	for _, finding := range e.diagnosis.Findings {
-		if finding.Problem == ConversionWebhook || finding.Problem == UnavailableAPI {
-			cause = "most likely " + finding.Objects[0].String() + ": a type that cannot be listed can stall the whole collector"
+		if finding.Problem == ConversionWebhook {
+			cause = "perhaps " + finding.Objects[0].String() + ": before about Kubernetes 1.32, a type that cannot be listed stalls the whole collector"
 			cure = "Cure that first. Until then, this does the collector's work:"
 		}
 	}
