@@ -1,0 +1,10 @@
+{{/* A CronJob's name may have 52 characters, one fewer than a release's. */}}
+{{- define "sweeper.name" -}}
+{{ .Release.Name | trunc 52 | trimSuffix "-" | trimSuffix "." }}
+{{- end }}
+
+{{- define "sweeper.labels" -}}
+app.kubernetes.io/name: {{ .Chart.Name }}
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+app.kubernetes.io/managed-by: {{ .Release.Service }}
+{{- end }}

@@ -1,0 +1,68 @@
+{{- $cluster := eq .Values.scope "cluster" }}
+{{- $kind := ternary "ClusterRole" "Role" $cluster }}
+{{- $account := include "sweeper.name" . }}
+{{- $role := ternary (printf "%s:%s" .Release.Namespace $account) $account $cluster }}
+{{- $verbs := ternary "[get, list]" "[get, list, delete]" .Values.dryRun }}
+apiVersion: v1
+kind: ServiceAccount
+metadata:
+  name: {{ $account | quote }}
+  namespace: {{ .Release.Namespace | quote }}
+  labels: {{- include "sweeper.labels" . | nindent 4 }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}
+metadata:
+  name: {{ $role | quote }}
+  {{- if not $cluster }}
+  namespace: {{ .Release.Namespace | quote }}
+  {{- end }}
+  labels: {{- include "sweeper.labels" . | nindent 4 }}
+rules:
+  # What a dead collector leaves, and its owners. Freeing an owner from foreground deletion is a delete too.
+  - apiGroups: [""]
+    resources: [pods, replicationcontrollers, services, endpoints]
+    verbs: {{ $verbs }}
+  - apiGroups: [apps]
+    resources: [replicasets, controllerrevisions, deployments, statefulsets, daemonsets]
+    verbs: {{ $verbs }}
+  - apiGroups: [batch]
+    resources: [jobs, cronjobs]
+    verbs: {{ $verbs }}
+  - apiGroups: [discovery.k8s.io]
+    resources: [endpointslices]
+    verbs: {{ $verbs }}
+  # Claims are never deleted, but a StatefulSet is not freed without a look at them.
+  - apiGroups: [""]
+    resources: [persistentvolumeclaims]
+    verbs: [list]
+  {{- if and .Values.events (not .Values.dryRun) }}
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [create]
+  {{- end }}
+  {{- if .Values.rbac.readReleaseRecords }}
+  - apiGroups: [""]
+    resources: [secrets]
+    verbs: [list]
+  {{- end }}
+  {{- with .Values.rbac.extraRules }}
+  {{- toYaml . | nindent 2 }}
+  {{- end }}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: {{ $kind }}Binding
+metadata:
+  name: {{ $role | quote }}
+  {{- if not $cluster }}
+  namespace: {{ .Release.Namespace | quote }}
+  {{- end }}
+  labels: {{- include "sweeper.labels" . | nindent 4 }}
+roleRef:
+  apiGroup: rbac.authorization.k8s.io
+  kind: {{ $kind }}
+  name: {{ $role | quote }}
+subjects:
+  - kind: ServiceAccount
+    name: {{ $account | quote }}
+    namespace: {{ .Release.Namespace | quote }}

@@ -1,0 +1,95 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"sigs.k8s.io/yaml"
+
+	"github.com/helm-tidy/helm-tidy/e2e/scene"
+	"github.com/helm-tidy/helm-tidy/internal/lab"
+)
+
+func TestTheFleetAndFluxExamplesHoldWhatPatchesPrints(t *testing.T) {
+	s := scene.New(t, scene.NoCluster)
+	piped := s.WithStdin(s.Helm("template", "shop", s.Chart("shop")).Exits(0).Stdout)
+	patches := func(tool string) string {
+		return piped.Tidy("patches", "--for", tool, "--release-name", "shop").Exits(0).Stdout
+	}
+
+	assert.YAMLEq(t, patches("fleet"), deployFile(t, s, "fleet/shop/kustomization.yaml"))
+	indented := "  " + strings.ReplaceAll(strings.TrimSpace(patches("flux")), "\n", "\n  ")
+	assert.Contains(t, deployFile(t, s, "flux/helmrelease.yaml"), indented)
+}
+
+func TestTheArgoCDPluginLabelsWorkloadsAndGivesOnlyHooksATTL(t *testing.T) {
+	scene.OnEachHelm(t, func(t *testing.T, s *scene.Scene) {
+		type step struct{ Command, Args []string }
+		var plugin struct{ Spec struct{ Init, Generate step } }
+		require.NoError(t, yaml.Unmarshal([]byte(deployFile(t, s, "argocd/plugin.yaml")), &plugin))
+		s = withPrograms(s, s.Binary()).WithEnv("ARGOCD_APP_NAME=team_shop", "ARGOCD_APP_NAMESPACE=demo", "KUBE_VERSION=1.34.3", "KUBE_API_VERSIONS=v1,apps/v1")
+		run := func(s *scene.Scene, chart string, step step) scene.Result {
+			return s.Run("sh", append(append([]string{"-c", `cd "$0" && exec "$@"`, chart}, step.Command...), step.Args...)...)
+		}
+		chart := s.NewChart(jobWith("plain", `{{ .Values.image | default "app" }}`, "") + jobWith("hook", "app", "annotations: {helm.sh/hook: post-install}"))
+		values := filepath.Join(s.Files(map[string]string{"prod.yaml": "image: chosen"}), "prod.yaml")
+
+		run(s, chart, plugin.Spec.Init).Exits(0)
+		manifests := run(s, chart, plugin.Spec.Generate).Exits(0).Stdout
+
+		plain, hook, found := strings.Cut(manifests, "name: hook")
+		require.True(t, found, manifests)
+		assert.Regexp(t, `helm-tidy/release"?: "shop"`, plain)
+		assert.NotContains(t, plain, "ttlSecondsAfterFinished")
+		assert.Contains(t, hook, "ttlSecondsAfterFinished")
+		run(s.WithEnv("ARGOCD_ENV_VALUES="+values), chart, plugin.Spec.Generate).Exits(0).Says("image: chosen")
+		run(s, s.NewChart(`{{ fail "broken" }}`), plugin.Spec.Generate).Exits(1)
+	}, scene.NoCluster)
+}
+
+func TestHelmfilePostRendersAndSweepsAfterItsUninstall(t *testing.T) {
+	scene.OnEachHelm(t, func(t *testing.T, s *scene.Scene) {
+		dir := s.Files(map[string]string{
+			"helmfile.yaml": strings.Replace(deployFile(t, s, "helmfile/helmfile.yaml"), "namespace: demo", "namespace: "+s.Namespace, 1),
+		})
+		require.NoError(t, os.CopyFS(filepath.Join(dir, "chart"), os.DirFS(s.Chart("shop"))))
+		helmfile := func(verb string) {
+			withPrograms(s, s.Binary()).WithEnv("HELM_NAMESPACE=", "HELMFILE_CACHE_HOME="+t.TempDir(), "HELMFILE_UPGRADE_NOTICE_DISABLED=true").
+				Run(s.Tool(lab.Helmfile), "--file", filepath.Join(dir, "helmfile.yaml"), verb).Exits(0)
+		}
+
+		helmfile("sync")
+		s.Settle(3)
+		assert.Equal(t, "shop", s.Get("Pod/shop-db-0").GetLabels()["helm-tidy/release"])
+
+		helmfile("destroy")
+		s.AwaitGone("Endpoints/shop-web", "Endpoints/shop-db")
+		s.HoldsOnly(shopClaim)
+	}, scene.CollectorOff)
+}
+
+func TestTheCIGateFailsAChartThatLeavesAnything(t *testing.T) {
+	gate := func(s *scene.Scene, chart string) scene.Result {
+		return withPrograms(s, s.Tool(lab.Jq)).Run(s.Checkout.Path("deploy", "ci", "leaves-nothing"), chart)
+	}
+	t.Parallel()
+	t.Run("nothing", func(t *testing.T) {
+		s := scene.New(t)
+		gate(s, s.Chart("orphaned-pods")).Exits(0).Says("leaves nothing")
+	})
+	t.Run("a hook", func(t *testing.T) {
+		s := scene.New(t)
+		chart := s.NewChart("{apiVersion: v1, kind: ConfigMap, metadata: {name: setup, annotations: {helm.sh/hook: pre-upgrade}}}")
+		gate(s, chart).Exits(2).Says("ConfigMap/setup (hook)")
+	})
+	t.Run("what is kept on purpose", func(t *testing.T) {
+		s := scene.New(t)
+		chart := s.NewChart("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: archive, annotations: {helm.sh/resource-policy: keep}}")
+		gate(s, chart).Exits(0)
+		gate(s.WithEnv("ALLOW="), chart).Exits(2).Says("ConfigMap/archive (keep-policy)")
+	})
+}
