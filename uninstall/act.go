@@ -87,13 +87,23 @@ func (r *run) send(ctx context.Context, steps []plan.Step) error {
 		batches[rank] = append(batches[rank], step)
 	}
 	r.surveyed = false
-	for _, rank := range slices.Sorted(maps.Keys(batches)) {
-		batch := batches[rank]
+	for turn, rank := range slices.Sorted(maps.Keys(batches)) {
+		// A new release reuses claims and the like unchanged, so no precondition would notice it.
+		if turn > 0 {
+			if err := r.checkSurveyed(ctx); err != nil {
+				return err
+			}
+		}
+		batch, foreseen := batches[rank], true
 		if len(batch) >= largeBatch {
 			r.waiting("deleting " + countKinds(batch, func(step plan.Step) plan.Ref { return step.Ref }))
 		}
 		for i, result := range cluster.Each(r.client, batch, func(step plan.Step) result { return r.write(ctx, step) }) {
 			r.apply(batch[i], result)
+			foreseen = foreseen && !result.reread
+		}
+		if !foreseen {
+			break // what changed may bear on the later batches, as a StatefulSet does on its claims
 		}
 	}
 	return ctx.Err()

@@ -47,7 +47,7 @@ func (l *ledger) put(v *plan.Verdict) *entry {
 		}
 	}
 	// A dependent that has been orphaned has lost its proof, but is kept for the same reason as before.
-	if e.Object != nil && e.Fate == plan.Kept && v.Reason == plan.ReasonUnproven {
+	if e.Object != nil && e.Fate == plan.Kept && v.Fate == plan.Kept && (v.Reason == plan.ReasonUnproven || v.Reason == plan.ReasonOrphaned) {
 		return e
 	}
 	e.Verdict = *v
