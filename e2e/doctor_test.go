@@ -179,6 +179,25 @@ func TestDoctorFindsWhatTheCollectorOwes(t *testing.T) {
 	s.HoldsOnly("ConfigMap/owner", "ConfigMap/owned")
 }
 
+func TestDoctorFindsServicesThatHangThoughTheCollectorWorks(t *testing.T) {
+	s := scene.New(t, scene.OldKubernetes, scene.Alone)
+	services := s.Helm("template", scene.Release, s.Chart("foreground-services")).Exits(0).Stdout
+	var d diagnosis
+	s.Until("a Service to hang, which takes losing a race", func() bool {
+		s.Clear("Service")
+		s.Create(services)
+		for _, ref := range s.Settle(0).Refs("Service/") {
+			s.Delete(ref, metav1.DeletePropagationForeground)
+		}
+		d = parseDiagnosis(t, s.Tidy("doctor", "--gc-wait=3s", "-o", "json"))
+		return slices.ContainsFunc(d.Findings, func(f finding) bool { return f.Problem == "foreground" })
+	})
+
+	takeCure(t, s, slices.DeleteFunc(d.Findings, func(f finding) bool { return f.Problem != "foreground" })...)
+
+	assert.Empty(t, s.List("Service"))
+}
+
 func TestDoctorDoesNotReportWhatGoesWhileItWatches(t *testing.T) {
 	s := scene.New(t, scene.CollectorOff)
 	s.Create(configMapNamed("in-passing", ""), goneOwner(s, "owner"))
