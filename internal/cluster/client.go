@@ -52,8 +52,13 @@ func Connect(ctx context.Context, config *rest.Config) (*Client, error) {
 	}
 	if config.RateLimiter == nil && config.QPS > 0 {
 		config.RateLimiter = flowcontrol.NewTokenBucketRateLimiter(config.QPS, max(config.Burst, 1))
-	} else if config.RateLimiter == nil {
+	}
+	if config.RateLimiter == nil {
 		config.QPS = -1
+	} else {
+		config.RateLimiter = patientLimiter{config.RateLimiter}
+		// A request's wait for its turn counts against requestTimeout.
+		c.inFlight = min(c.inFlight, 1+int(config.RateLimiter.QPS()))
 	}
 	if config.Dial == nil && config.Transport == nil {
 		config.Dial = (&net.Dialer{Timeout: dialTimeout, KeepAlive: 30 * time.Second}).DialContext

@@ -10,6 +10,7 @@ import (
 
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/apimachinery/pkg/util/wait"
+	"k8s.io/client-go/util/flowcontrol"
 )
 
 // patientTransport repeats what client-go would not: a 429 or 5xx without Retry-After, and a
@@ -69,6 +70,19 @@ func rewind(request *http.Request) (*http.Request, bool) {
 	var err error
 	again.Body, err = request.GetBody()
 	return again, err == nil
+}
+
+// patientLimiter does not give up early on a turn that would come after the deadline. That error would
+// pass for an unreadable type, and the run would carry on with a partial view.
+type patientLimiter struct{ flowcontrol.RateLimiter }
+
+func (l patientLimiter) Wait(ctx context.Context) error {
+	err := l.RateLimiter.Wait(ctx)
+	if _, bounded := ctx.Deadline(); err != nil && bounded {
+		<-ctx.Done()
+		return ctx.Err()
+	}
+	return err
 }
 
 // Sleep waits for the duration, or returns the context's error.

@@ -23,16 +23,17 @@ var (
 		Pod, Service, Endpoints, Secret, ConfigMap, ServiceAccount, Claim, Deployment, ReplicaSet, StatefulSet,
 		ControllerRevision, Job, CronJob, EndpointSlice, widget,
 	}
-	clusterKinds = []Kind{Namespace, CRD, Volume, clusterRole, ValidatingWebhook}
+	clusterKinds = []Kind{Namespace, CRD, Volume, clusterRole, ValidatingWebhook, APIService}
 )
 
 // truth is a whole cluster, of which a plan sees only what it lists and asks about.
 type truth struct {
-	objects []*Object
-	others  []*Release
-	hidden  sets.Set[Kind] // can be neither listed nor read
-	traced  map[types.UID]Trace
-	gone    sets.Set[types.UID] // seen to go
+	objects      []*Object
+	others       []*Release
+	hidden       sets.Set[Kind] // can be neither listed nor read
+	traced       map[types.UID]Trace
+	undiscovered sets.Set[string]
+	gone         sets.Set[types.UID] // seen to go
 }
 
 func kindNamed(name string) Kind {
@@ -104,7 +105,7 @@ func release(name string, listed ...string) *Release {
 func (c truth) plan(task Task) *Plan {
 	w := NewWorld()
 	w.Types, w.Now, w.Began, w.Others, w.OthersRead = map[Kind]Type{}, now, now, c.others, true
-	w.Gone = w.Gone.Union(c.gone)
+	w.Gone, w.Undiscovered = w.Gone.Union(c.gone), c.undiscovered
 	if c.traced != nil {
 		w.Traced = c.traced
 	}

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"maps"
 	"slices"
 	"strings"
 )
@@ -34,7 +33,7 @@ func (p *planner) contents(container *Object) Collateral {
 	found := Collateral{Container: container}
 	scopes := p.inside(container)
 	if container.Kind == Namespace {
-		found.Unread = slices.Collect(maps.Keys(p.Undiscovered))
+		found.Unread = slices.DeleteFunc(p.Undiscovered.UnsortedList(), p.apiGoes)
 	} else if len(scopes) == 0 && !container.Deleting() {
 		found.Unread = []string{container.Name} // a CRD that serves no version may still store objects
 	}
@@ -56,6 +55,19 @@ func (p *planner) contents(container *Object) Collateral {
 	}
 	slices.Sort(found.Unread)
 	slices.SortFunc(found.Objects, func(a, b *Object) int { return a.Compare(b.Ref) })
+	return found
+}
+
+// apiGoes reports whether the group's APIServices all go, after which no Namespace can take its objects.
+func (p *planner) apiGoes(group string) bool {
+	found := false
+	for _, api := range p.byScope[Scope{Kind: APIService}] {
+		if _, served, _ := strings.Cut(api.Name, "."); served == group {
+			if found = true; !p.goes(api.UID) {
+				return false
+			}
+		}
+	}
 	return found
 }
 

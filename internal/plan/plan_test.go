@@ -215,6 +215,14 @@ func TestWhatARoleNamesIsListedButNeverProven(t *testing.T) {
 		expect{object("ConfigMap/lock", ownedBy("Pod/gone")), "kept: unproven"})
 }
 
+func TestTheReleasesOwnDeadAPIDoesNotHoldItsNamespace(t *testing.T) {
+	c := truth{undiscovered: sets.New("metrics.k8s.io")}
+	c.check(t, Task{Release: release("shop", "APIService/v1.metrics.k8s.io"), DeleteNamespace: true},
+		expect{object("APIService/v1.metrics.k8s.io", ours), "goes: manifest"}, expect{object("Namespace/demo"), "goes: requested"})
+	c.check(t, Task{Release: release("shop"), DeleteNamespace: true},
+		expect{object("APIService/v1.metrics.k8s.io"), ""}, expect{object("Namespace/demo"), "kept: shared"})
+}
+
 func TestAWebhookIsDeadOnlyIfAllItsServicesGo(t *testing.T) {
 	calls := func(services ...Ref) edit { return func(o *Object) { o.Backends = services } }
 	task := Task{Release: release("shop", "Service/web", "Service/pinned")}

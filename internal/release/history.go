@@ -108,11 +108,11 @@ func (h *History) write(ctx context.Context, r *record) error {
 		case stored != nil && bytes.Equal(stored.raw, raw): // our own write, whose reply was lost
 			r.stamp = stored.stamp
 			return nil
-		case h.hooksAhead():
-			return ErrTakenOver
-		case stored == nil:
+		case stored == nil: // another uninstall has finished, and what it left is still worth converging
 			h.purged = r == h.latest()
 			return nil
+		case h.hooksAhead():
+			return ErrTakenOver
 		default:
 			r.stamp = stored.stamp
 		}

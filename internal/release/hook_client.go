@@ -58,7 +58,7 @@ func (c *hookClient) Create(resources kube.ResourceList) (*kube.Result, error) {
 	hook := c.current()
 	c.host.HookStarts(c.phase, hook.ref)
 	hook.stored.LastRun = helm.HookExecution{StartedAt: helmtime.Now(), Phase: helm.HookPhaseRunning}
-	if c.fault = c.history.save(c.ctx); c.fault != nil {
+	if c.fault = c.save(); c.fault != nil {
 		return nil, c.fault
 	}
 	result, err := c.Client.Create(resources)
@@ -88,9 +88,18 @@ func (c *hookClient) WatchUntilReady(resources kube.ResourceList, _ time.Duratio
 	}
 	_ = c.end(nil)
 	if ran { // Helm may delete it next, and with it the only other sign that it ran
-		c.fault = c.history.save(c.ctx)
+		c.fault = c.save()
 	}
 	return c.fault
+}
+
+var errPurged = errors.New("another uninstall has finished, and has run the hooks")
+
+func (c *hookClient) save() error {
+	if err := c.history.save(c.ctx); err != nil || !c.history.purged {
+		return err
+	}
+	return errPurged
 }
 
 func (c *hookClient) end(failure error) error {

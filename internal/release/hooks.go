@@ -62,7 +62,7 @@ func (h *History) HooksDue(phase Phase) bool {
 	if h.Journal.Phase == phase {
 		done = h.Journal.HooksDone
 	}
-	return slices.Index(order, h.Journal.Phase) <= slices.Index(order, phase) && done < len(h.hooks(phase))
+	return !h.purged && slices.Index(order, h.Journal.Phase) <= slices.Index(order, phase) && done < len(h.hooks(phase))
 }
 
 func (h *History) hooksAhead() bool {
@@ -73,7 +73,7 @@ func (h *History) hooksAhead() bool {
 // itself, so it is given a release in memory that has these hooks and nothing else to uninstall.
 func (h *History) RunHooks(ctx context.Context, phase Phase, host HookHost) error {
 	resumed := h.Journal.Phase == phase
-	if err := h.Enter(ctx, phase); err != nil {
+	if err := h.Enter(ctx, phase); err != nil || h.purged {
 		return err
 	}
 	queue, err := h.queue(ctx, phase, resumed, host)
@@ -94,7 +94,7 @@ func (h *History) RunHooks(ctx context.Context, phase Phase, host HookHost) erro
 	}
 	_, err = action.NewUninstall(configuration).Run(h.Name)
 	switch {
-	case err == nil:
+	case err == nil, h.purged:
 		h.Journal.HooksDone = len(h.hooks(phase))
 		return nil
 	case ctx.Err() != nil:

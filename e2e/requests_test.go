@@ -1,0 +1,40 @@
+package e2e
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/helm-tidy/helm-tidy/e2e/scene"
+	"github.com/helm-tidy/helm-tidy/internal/lab"
+)
+
+// These tests bound counts from above, so a slow machine cannot fail them.
+
+func TestALongWaitCostsFewRequestsAndEveryListIsPaged(t *testing.T) {
+	s := scene.New(t)
+	s.Install("held-by-finalizer")
+	mark := s.Mark()
+	s.Uninstall("--timeout=15s").Exits(2)
+
+	requests := s.Requests(mark)
+	first := slices.IndexFunc(requests, func(r lab.Request) bool { return r.Verb == "delete" })
+	require.Positive(t, first)
+	assert.Less(t, len(requests[first:]), 15*4+30, "four a second, after a quick start")
+	for _, r := range requests {
+		assert.True(t, r.Verb != "list" || strings.Contains(r.URI, "limit="), r.URI)
+	}
+}
+
+func TestQPSAndBurstLimitAreHonoured(t *testing.T) {
+	s := scene.New(t)
+	s.Install("held-by-finalizer")
+	mark := s.Mark()
+	// The survey alone takes more than fifty requests, so it cannot finish.
+	s.Uninstall("--qps=2", "--burst-limit=6", "--timeout=3s").Exits(1).Says("--timeout")
+	assert.LessOrEqual(t, len(s.Requests(mark)), 6+3+2*3)
+	assert.Empty(t, s.Writes(mark))
+}
