@@ -18,10 +18,13 @@ import (
 )
 
 type measurement struct {
-	time     time.Duration
+	started  time.Time
+	time     time.Duration // until the work returned
+	empty    time.Duration // until nothing was left, for an uninstall
 	requests int
 }
 
+// median returns the run in the middle, by its time.
 func median(all []measurement) measurement {
 	slices.SortFunc(all, func(a, b measurement) int { return cmp.Compare(a.time, b.time) })
 	return all[len(all)/2]
@@ -52,7 +55,7 @@ func (b *bench) measure(ctx context.Context, delay time.Duration, work func(kube
 	if err := work(kubeconfig); err != nil {
 		return measurement{}, err
 	}
-	m := measurement{time: time.Since(started)}
+	m := measurement{started: started, time: time.Since(started)}
 	requests, err := b.Cluster.Requests(mark)
 	for _, request := range requests {
 		if request.User.Name == account.User {

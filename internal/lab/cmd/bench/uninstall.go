@@ -49,7 +49,7 @@ func (b *bench) remote(ctx context.Context) error {
 // compare prints a table whose last column is against the first way.
 func (b *bench) compare(ctx context.Context, size size, delay time.Duration, runs int, ways ...string) error {
 	fmt.Printf("\n## %d Deployments × %d pods, %s added to each request, median of %d\n\n", size.deployments, size.replicas, delay, runs)
-	fmt.Print("| Way | Seconds | Requests | Times faster than the first |\n|---|--:|--:|--:|\n")
+	fmt.Print("| Way | Nothing left, s | Command ends, s | Requests | Nothing left, against the first |\n|---|--:|--:|--:|--:|\n")
 	var first time.Duration
 	for _, way := range ways {
 		m, err := b.uninstall(ctx, size, delay, runs, way)
@@ -57,41 +57,49 @@ func (b *bench) compare(ctx context.Context, size size, delay time.Duration, run
 			return fmt.Errorf("%s: %w", way, err)
 		}
 		if first == 0 {
-			first = m.time
+			first = m.empty
 		}
 		if way != floor {
 			way = "`helm " + way + "`"
 		}
-		fmt.Printf("| %s | %.2f | %d | %.1f |\n", way, m.time.Seconds(), m.requests, first.Seconds()/m.time.Seconds())
+		fmt.Printf("| %s | %.2f | %.2f | %d | %.1f× |\n", way, m.empty.Seconds(), m.time.Seconds(), m.requests, first.Seconds()/m.empty.Seconds())
 	}
 	return nil
 }
 
-// uninstall measures until the command has ended and nothing is left, whichever is later.
 func (b *bench) uninstall(ctx context.Context, size size, delay time.Duration, runs int, way string) (measurement, error) {
-	var all []measurement
-	for range runs {
+	all := make([]measurement, runs)
+	for i := range all {
 		namespace, err := b.install(ctx, size)
 		if err != nil {
 			return measurement{}, err
 		}
-		m, err := b.measure(ctx, delay, func(kubeconfig string) error {
-			if way == floor {
-				err = deleteDirectly(ctx, kubeconfig, namespace)
-			} else {
-				err = b.helm(ctx, kubeconfig, append(strings.Fields(way), "shop", "-n", namespace)...)
-			}
-			if err != nil {
-				return err
-			}
-			return b.awaitEmpty(ctx, namespace, time.Duration(size.deployments)*time.Millisecond)
-		})
-		if err != nil {
+		if all[i], err = b.uninstallOnce(ctx, namespace, delay, way); err != nil {
 			return measurement{}, err
 		}
-		all = append(all, m)
 	}
 	return median(all), nil
+}
+
+func (b *bench) uninstallOnce(ctx context.Context, namespace string, delay time.Duration, way string) (measurement, error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	census, err := b.takeCensus(ctx, namespace)
+	if err != nil {
+		return measurement{}, err
+	}
+	m, err := b.measure(ctx, delay, func(kubeconfig string) error {
+		if way == floor {
+			return deleteDirectly(ctx, kubeconfig, namespace)
+		}
+		return b.helm(ctx, kubeconfig, append(strings.Fields(way), "shop", "-n", namespace)...)
+	})
+	if err != nil {
+		return measurement{}, err
+	}
+	emptied, err := census.emptied(ctx)
+	m.empty = emptied.Sub(m.started)
+	return m, err
 }
 
 // install returns when the pods are there and the controllers have nothing more to write.
@@ -123,19 +131,6 @@ func (b *bench) install(ctx context.Context, size size) (string, error) {
 		before = versions
 		return settled, nil
 	})
-}
-
-func (b *bench) awaitEmpty(ctx context.Context, namespace string, interval time.Duration) error {
-	for _, resource := range ownersFirst {
-		err := until(ctx, resource.Resource+" to go", interval, func(ctx context.Context) (bool, error) {
-			list, err := b.metadata.Resource(resource).Namespace(namespace).List(ctx, metav1.ListOptions{Limit: 1})
-			return err == nil && len(list.Items) == 0, err
-		})
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // deleteDirectly is the floor: no process to start, no record, no checks, and no proof.
