@@ -151,9 +151,9 @@ func TestAnAPIServiceThatPointsAtNothingRemainsUntilTheHintIsRun(t *testing.T) {
 
 func TestPodsOnADeadNodeRemainUntilTheHintIsRun(t *testing.T) {
 	s := scene.New(t)
-	s.InstallAs("blog", "pods-on-dead-node")
+	s.InstallAs("shop-2", "pods-on-dead-node")
 	theirs := s.Settle(1).Refs("Pod/")[0]
-	s.Helm("uninstall", "blog", "--wait").Exits(0)
+	s.Helm("uninstall", "shop-2", "--wait").Exits(0)
 	s.Install("pods-on-dead-node")
 	pod := s.Settle(2).Refs("Pod/shop-web-")[0]
 

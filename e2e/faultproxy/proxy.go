@@ -114,7 +114,7 @@ func Start(account lab.Account, rule Rule) (*Proxy, error) {
 	return p, nil
 }
 
-// Stop closes every connection. It may be called again.
+// Stop closes every connection.
 func (p *Proxy) Stop() {
 	p.front.CloseClientConnections()
 	p.front.Close()
