@@ -11,7 +11,15 @@ import (
 // command is a command line for the user to paste. A flag and its value are one element.
 type command []string
 
-func (c command) String() string { return strings.Join(c, " ") }
+const kubeconfigFlag = "--kubeconfig "
+
+// String puts the kubeconfig last, as it is long and the least to think about.
+func (c command) String() string {
+	if i := slices.IndexFunc(c, func(flag string) bool { return strings.HasPrefix(flag, kubeconfigFlag) }); i >= 0 {
+		c = slices.Concat(c[:i], c[i+1:], c[i:i+1])
+	}
+	return strings.Join(c, " ")
+}
 
 func (c command) with(flags ...string) command {
 	c = slices.Clone(c)
@@ -32,7 +40,7 @@ func (c command) when(given bool, flag string) command {
 
 func (c *connection) tidy(words string, allNamespaces bool) command {
 	return command{"helm tidy " + words}.when(allNamespaces, "-A").when(!allNamespaces, "-n "+plan.Quote(c.Namespace)).
-		when(c.PinContext, "--kube-context "+plan.Quote(c.Context))
+		when(c.PinContext, "--kube-context "+plan.Quote(c.Context)).when(c.Kubeconfig != "", kubeconfigFlag+plan.Quote(c.Kubeconfig))
 }
 
 func (c *connection) doctorCommand() command { return c.tidy("doctor", false).with("--probe") }
@@ -63,5 +71,6 @@ func (c *connection) sweepCommand(o SweepOptions) command {
 
 func (r *run) kubectl(verb string, ref plan.Ref) command {
 	return command{"kubectl " + verb, r.view.Types[ref.Kind].Resource + "/" + plan.Quote(ref.Name)}.
-		when(ref.Namespace != "", "-n "+ref.Namespace).when(r.PinContext, "--context "+plan.Quote(r.Context))
+		when(ref.Namespace != "", "-n "+ref.Namespace).when(r.PinContext, "--context "+plan.Quote(r.Context)).
+		when(r.Kubeconfig != "", kubeconfigFlag+plan.Quote(r.Kubeconfig))
 }

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 	"github.com/helm-tidy/helm-tidy/internal/release"
@@ -61,16 +60,17 @@ func (r *run) conclude(ctx context.Context, err error) *Report {
 
 // list adds the ledger's objects. A run that stopped before it began lists only what it did, and why it stopped.
 func (r *run) list(ctx context.Context, whole bool) {
-	collateral := sets.New[types.UID]()
+	collateral := map[types.UID]plan.Ref{}
 	for _, found := range r.plan.Collateral {
 		for _, o := range found.Objects {
 			if !r.task.AllowCollateral {
-				collateral.Insert(o.UID)
+				collateral[o.UID] = found.Container.Ref
 			}
 		}
 	}
 	entries := slices.DeleteFunc(r.ledger.sorted(), func(e *entry) bool {
-		return !whole && !e.gone && !collateral.Has(e.UID)
+		_, inside := collateral[e.UID]
+		return !whole && !e.gone && !inside
 	})
 	var holds map[*entry]hold
 	if whole {
@@ -98,6 +98,9 @@ func (r *run) list(ctx context.Context, whole bool) {
 		default:
 			o.Outcome = Kept
 			r.explainKept(&o, e)
+			if container, inside := collateral[e.UID]; inside && !whole {
+				o.Detail, o.Hint = "would go with "+container.String(), ""
+			}
 		}
 		r.report.Objects = append(r.report.Objects, o)
 	}

@@ -30,6 +30,8 @@ type Target struct {
 	Context string
 	// PinContext makes the commands in hints name Context, as they must if it is not the current one.
 	PinContext bool
+	// Kubeconfig, if set, is the file that the commands in hints name.
+	Kubeconfig string
 	// Progress, if set, is told what the run is doing.
 	Progress func(Progress)
 	// HookLog, if set, takes the pod logs that hooks ask to have shown.

@@ -30,7 +30,7 @@ everything.`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}
-	format, summary := ui.Text, ui.Summary{Scope: "The cluster"}
+	format, summary := ui.Text, ui.Summary{}
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		meter := ui.NewMeter(cmd.ErrOrStderr(), g.color)
 		var diagnosis *doctor.Diagnosis
@@ -44,7 +44,7 @@ everything.`,
 
 		out := cmd.OutOrStdout()
 		if summary.Palette = g.color.Palette(out); !o.AllNamespaces {
-			summary.Scope = "Namespace " + g.Namespace()
+			summary.Namespace = g.Namespace()
 		}
 		var err error
 		if format == ui.Text {

@@ -13,9 +13,9 @@ import (
 // reporter runs a command that ends in a report, and prints it.
 type reporter struct {
 	*globals
-	format  ui.Format
-	verbose bool
-	scope   func() string
+	format        ui.Format
+	verbose       bool
+	allNamespaces bool
 }
 
 func newReporter(cmd *cobra.Command, g *globals) *reporter {
@@ -73,8 +73,8 @@ func (r *reporter) print(cmd *cobra.Command, report *uninstall.Report) error {
 		return ui.Encode(out, r.format, report)
 	}
 	summary := ui.Summary{Palette: r.color.Palette(out), Verbose: r.verbose}
-	if r.scope != nil {
-		summary.Scope = r.scope()
+	if !r.allNamespaces {
+		summary.Namespace = r.Namespace()
 	}
 	return summary.Print(out, report)
 }

@@ -64,11 +64,6 @@ func newSweepReporter(cmd *cobra.Command, g *globals, o *uninstall.SweepOptions)
 	flags.BoolVar(&o.DeleteData, "delete-data", false, "also take claims, volumes, Secrets and custom resources")
 
 	reporter := newReporter(cmd, g)
-	reporter.scope = func() string {
-		if o.AllNamespaces {
-			return "The cluster"
-		}
-		return "Namespace " + g.Namespace()
-	}
+	cmd.PreRun = func(*cobra.Command, []string) { reporter.allNamespaces = o.AllNamespaces }
 	return reporter
 }

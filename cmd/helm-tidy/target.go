@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net/http"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -44,8 +45,14 @@ func (g *globals) target(log io.Writer) (uninstall.Target, error) {
 	if g.Debug {
 		config.Wrap(func(next http.RoundTripper) http.RoundTripper { return requestLog{next, log} })
 	}
+	// Helm turns --kubeconfig into the variable, so a hint that left it out could be pasted at another cluster.
+	file := cmp.Or(g.KubeConfig, os.Getenv(clientcmd.RecommendedConfigPathEnvVar))
+	if file == clientcmd.RecommendedHomeFile || len(filepath.SplitList(file)) > 1 {
+		file = ""
+	}
 	return uninstall.Target{
-		Config: config, Namespace: g.Namespace(), Driver: os.Getenv("HELM_DRIVER"), Context: name, PinContext: g.KubeContext != "",
+		Kubeconfig: file,
+		Config:     config, Namespace: g.Namespace(), Driver: os.Getenv("HELM_DRIVER"), Context: name, PinContext: g.KubeContext != "",
 	}, nil
 }
 

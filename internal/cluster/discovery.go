@@ -132,3 +132,18 @@ func (c *Client) resource(kind plan.Kind) (*resource, error) {
 	}
 	return nil, fmt.Errorf("%s is %w", kind, ErrNotServed)
 }
+
+// undefined reports whether neither a CRD nor an aggregated API is behind the kind. Discovery lags behind both.
+func (c *Client) undefined(ctx context.Context, kind plan.Kind) bool {
+	r, err := c.resource(kind)
+	if err != nil {
+		return false
+	}
+	version := r.version()
+	definition, err := c.Get(ctx, plan.Ref{Kind: plan.CRD, Name: version.GroupResource().String()}, Metadata)
+	if err != nil || definition != nil {
+		return false
+	}
+	api, err := c.Get(ctx, plan.Ref{Kind: plan.APIService, Name: version.Version + "." + version.Group}, Whole)
+	return err == nil && (api == nil || len(api.Backends) == 0)
+}

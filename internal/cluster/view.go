@@ -106,7 +106,7 @@ func (v *View) list(ctx context.Context, scopes []plan.Scope, depth func(plan.Ki
 	}
 	read, seen := sets.New[plan.Scope](), sets.New[types.UID]()
 	for i, scope := range scopes {
-		if err := listings[i].err; err != nil && !v.withdrawn(scope, err) {
+		if err := listings[i].err; err != nil && !v.withdrawn(ctx, scope, err) {
 			v.Failures[scope] = err
 			v.Read.Delete(scope, plan.Scope{Kind: scope.Kind})
 			continue
@@ -126,13 +126,14 @@ func (v *View) list(ctx context.Context, scopes []plan.Scope, depth func(plan.Ki
 	}
 }
 
-// withdrawn reports whether the kind has no objects because it is not served, or no longer: its CRD
-// has gone since it was last listed.
-func (v *View) withdrawn(scope plan.Scope, err error) bool {
+// withdrawn reports whether the kind has no objects because it is not served, or no longer: it
+// answered before and now is not found, or its CRD has gone since discovery.
+func (v *View) withdrawn(ctx context.Context, scope plan.Scope, err error) bool {
 	if v.Undiscovered.Has(scope.Kind.Group) {
 		return false
 	}
-	return errors.Is(err, ErrNotServed) || (apierrors.IsNotFound(err) && plan.Custom(scope.Kind) && v.Complete(scope))
+	return errors.Is(err, ErrNotServed) ||
+		(apierrors.IsNotFound(err) && plan.Custom(scope.Kind) && (v.Complete(scope) || v.client.undefined(ctx, scope.Kind)))
 }
 
 // Put records an object that was read by name, at the depth that Get reads it at.

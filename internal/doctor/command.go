@@ -48,7 +48,7 @@ func (e *examination) kubectlLine(words, namespace, flags string) string {
 	if e.PinContext {
 		line += " --context " + plan.Quote(e.Context)
 	}
-	return strings.TrimSpace(line + " " + flags)
+	return strings.TrimSpace(line+" "+flags) + e.kubeconfigFlag()
 }
 
 // tidy returns a command of this plugin for the namespace, or with none for all.
@@ -60,7 +60,14 @@ func (e *examination) tidy(verb, namespace string, flags ...string) string {
 	if e.PinContext {
 		words = append(words, "--kube-context", plan.Quote(e.Context))
 	}
-	return strings.Join(append(words, flags...), " ")
+	return strings.Join(append(words, flags...), " ") + e.kubeconfigFlag()
+}
+
+func (e *examination) kubeconfigFlag() string {
+	if e.Kubeconfig == "" {
+		return ""
+	}
+	return " --kubeconfig " + plan.Quote(e.Kubeconfig)
 }
 
 // removal returns the flags of a patch that takes the chosen items out of a list, whose items are named

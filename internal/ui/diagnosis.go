@@ -18,13 +18,13 @@ func (s Summary) PrintDiagnosis(out io.Writer, diagnosis *doctor.Diagnosis) erro
 	var paragraphs []string
 	switch count := len(diagnosis.Findings); {
 	case count > 0:
-		paragraphs = append(paragraphs, s.Scope+" "+s.Palette.Paint(Red, "has "+plan.Count(count, "problem"))+".")
+		paragraphs = append(paragraphs, s.scope()+" "+s.Palette.Paint(Red, "has "+plan.Count(count, "problem"))+".")
 	case diagnosis.Error != "":
 		return nil
 	case diagnosis.Healthy:
-		paragraphs = append(paragraphs, s.Scope+" "+s.Palette.Paint(Green, "is healthy")+": nothing holds up deletion.")
+		paragraphs = append(paragraphs, s.scope()+" "+s.Palette.Paint(Green, "is healthy")+": nothing holds up deletion.")
 	default:
-		paragraphs = append(paragraphs, s.Scope+" "+s.Palette.Paint(Yellow, "is not proved healthy")+": nothing was found, but not all could be checked.")
+		paragraphs = append(paragraphs, s.scope()+" "+s.Palette.Paint(Yellow, "is not proved healthy")+": nothing was found, but not all could be checked.")
 	}
 	if probe := diagnosis.Probe; probe != nil && probe.Collected {
 		took := time.Duration(probe.Seconds * float64(time.Second)).Round(time.Millisecond)

@@ -17,7 +17,7 @@ import (
 func printDiagnosis(t *testing.T, diagnosis *doctor.Diagnosis, verbose bool) string {
 	t.Helper()
 	var out strings.Builder
-	require.NoError(t, ui.Summary{Scope: "Namespace demo", Verbose: verbose}.PrintDiagnosis(&out, diagnosis))
+	require.NoError(t, ui.Summary{Namespace: "demo", Verbose: verbose}.PrintDiagnosis(&out, diagnosis))
 	return out.String()
 }
 

@@ -12,9 +12,16 @@ import (
 
 // Summary prints a report for a person. It leaves the report's error to the caller, for stderr.
 type Summary struct {
-	Palette Palette
-	Verbose bool
-	Scope   string // what a sweep with no name looked at, such as "Namespace demo"
+	Palette   Palette
+	Verbose   bool
+	Namespace string // what a sweep or doctor looked at; empty for the whole cluster
+}
+
+func (s Summary) scope() string {
+	if s.Namespace == "" {
+		return "The cluster"
+	}
+	return "Namespace " + s.Namespace
 }
 
 var outcomes = []uninstall.Outcome{uninstall.Removed, uninstall.Planned, uninstall.Kept, uninstall.Remaining}
@@ -27,19 +34,19 @@ var outcomeColors = map[uninstall.Outcome]Color{
 func (s Summary) Print(out io.Writer, report *uninstall.Report) error {
 	var paragraphs []string
 	if len(report.Releases) == 0 && (report.Error == "" || len(report.Objects) > 0) {
-		paragraphs = s.section(s.Scope, report.Clean, report.Objects, report.DryRun)
+		paragraphs = s.section(uninstall.Release{Namespace: s.Namespace, Clean: report.Clean, Error: report.Error}, s.scope(), report.Objects, report.DryRun)
 	}
 	for _, release := range report.Releases {
 		subject := fmt.Sprintf("Release %q", release.Name)
 		objects := slices.DeleteFunc(slices.Clone(report.Objects), func(o uninstall.Object) bool { return o.Release != release.Name })
 		switch {
 		case release.NotFound && release.Error == "":
-			paragraphs = append(paragraphs, subject+" was not found.", s.table(objects))
+			paragraphs = append(paragraphs, subject+" was not found.", s.table(objects, release.Namespace))
 		case release.NotFound:
 		case release.Error != "" && !strings.Contains(report.Error, release.Error):
 			paragraphs = append(paragraphs, subject+" was "+release.Error+".")
 		case release.Error == "" || len(objects) > 0:
-			paragraphs = append(paragraphs, s.section(subject, release.Clean, objects, report.DryRun && release.Error == "")...)
+			paragraphs = append(paragraphs, s.section(release, subject, objects, report.DryRun)...)
 		}
 	}
 	paragraphs = append(paragraphs, s.gaps(report.NotChecked))
@@ -53,7 +60,7 @@ func (s Summary) Print(out io.Writer, report *uninstall.Report) error {
 	return err
 }
 
-func (s Summary) section(subject string, clean bool, objects []uninstall.Object, dryRun bool) []string {
+func (s Summary) section(result uninstall.Release, subject string, objects []uninstall.Object, dryRun bool) []string {
 	var counts []string
 	found := map[uninstall.Outcome]int{}
 	for _, o := range objects {
@@ -70,14 +77,16 @@ func (s Summary) section(subject string, clean bool, objects []uninstall.Object,
 	}
 	verdict := s.Palette.Paint(Red, "is not clean")
 	switch {
-	case dryRun:
+	case dryRun && result.Error == "":
 		verdict = s.Palette.Paint(Cyan, "is unchanged (dry run)")
-	case clean:
+	case result.Clean:
 		verdict = s.Palette.Paint(Green, "is clean")
+	case result.Error != "" && found[uninstall.Remaining]+found[uninstall.Planned]+found[uninstall.Removed] == 0:
+		verdict = s.Palette.Paint(Red, "is unchanged, because of the error")
 	case found[uninstall.Remaining]+found[uninstall.Planned] == 0 && found[uninstall.Removed] > 0:
 		verdict = s.Palette.Paint(Yellow, "is not proved clean")
 	}
-	return []string{fmt.Sprintf("%s %s: %s.", subject, verdict, tally), s.table(objects), s.keptHints(objects), s.advice(objects)}
+	return []string{fmt.Sprintf("%s %s: %s.", subject, verdict, tally), s.table(objects, result.Namespace), s.keptHints(objects), s.advice(objects)}
 }
 
 const keptHintsShown = 4

@@ -22,8 +22,8 @@ const (
 type row struct{ names, remark string }
 
 // table has a block for each outcome: grouped, or with -v every object under its owner.
-func (s Summary) table(objects []uninstall.Object) string {
-	name := namer(objects)
+func (s Summary) table(objects []uninstall.Object, namespace string) string {
+	name := namer(namespace)
 	blocks, width := map[uninstall.Outcome][]row{}, 0
 	for _, outcome := range outcomes {
 		block := slices.DeleteFunc(slices.Clone(objects), func(o uninstall.Object) bool { return o.Outcome != outcome })
@@ -50,18 +50,8 @@ func (s Summary) table(objects []uninstall.Object) string {
 	return strings.Join(lines, "\n")
 }
 
-// namer adds the namespace to the objects that are not where most are.
-func namer(objects []uninstall.Object) func(uninstall.Object) string {
-	counts, releases := map[string]int{}, false
-	for _, o := range objects {
-		if releases = releases || o.Release != ""; o.Namespace != "" {
-			counts[o.Namespace]++
-		}
-	}
-	usual := ""
-	if len(counts) == 1 || (releases && len(counts) > 1) {
-		usual = slices.MaxFunc(slices.Sorted(maps.Keys(counts)), func(a, b string) int { return counts[a] - counts[b] })
-	}
+// namer adds the namespace to the objects that are not in the usual one.
+func namer(usual string) func(uninstall.Object) string {
 	return func(o uninstall.Object) string {
 		if o.Namespace == "" || o.Namespace == usual {
 			return o.Kind + "/" + o.Name
