@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/helm-tidy/helm-tidy/e2e/faultproxy"
 	"github.com/helm-tidy/helm-tidy/e2e/scene"
@@ -170,4 +171,18 @@ func TestACRDWhoseObjectsCannotBeListedIsNotDeleted(t *testing.T) {
 	mark := s.Mark()
 	s.Through(failingToList("widgets")).Uninstall().Exits(1).Says("could not be read")
 	assert.Empty(t, s.Writes(mark))
+}
+
+func TestAKindThatIsWithdrawnDuringTheSurveyHidesNothing(t *testing.T) {
+	s := scene.New(t)
+	s.DefineWidgets()
+	stranger := lookAlike(s)
+	s.Install("namespace-takes-others")
+	tidy, gate := s.UninstallFrozenAt(faultproxy.Before, http.MethodGet, s.Group+"/v1/namespaces/"+s.Namespace+"-apps/widgets")
+	s.Delete(widgetCRD(s), metav1.DeletePropagationBackground)
+	s.AwaitGone(widgetCRD(s))
+	awaitUnserved(s, s.Group+"/v1")
+	gate.Open()
+	assert.NotContains(t, unchecked(tidy.Wait().Exits(0)), "widgets."+s.Group)
+	s.HoldsOnly(stranger)
 }

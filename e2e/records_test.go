@@ -3,6 +3,7 @@ package e2e
 import (
 	"bytes"
 	"compress/gzip"
+	"context"
 	"encoding/base64"
 	"encoding/json"
 	"io"
@@ -69,8 +70,18 @@ func TestAReleaseUnderAnotherDriverIsNotTakenForGone(t *testing.T) {
 	assert.Empty(t, s.Writes(mark))
 }
 
+// sceneForACorruptRecord keeps the record from other tests, as every run reads the records of the whole cluster.
+func sceneForACorruptRecord(t *testing.T) *scene.Scene {
+	t.Helper()
+	s := scene.New(t, scene.Alone)
+	t.Cleanup(func() {
+		assert.NoError(t, s.Cluster.Client.CoreV1().Secrets(s.Namespace).DeleteCollection(context.Background(), metav1.DeleteOptions{}, metav1.ListOptions{}))
+	})
+	return s
+}
+
 func TestACorruptRecordIsARefusalThatShowsNoneOfIt(t *testing.T) {
-	s := scene.New(t)
+	s := sceneForACorruptRecord(t)
 	s.Install("data-in-hooks")
 	const secret = "correct-horse-battery"
 	whole := string(recordSecret(t, s, "v1").Data["release"])
@@ -104,14 +115,13 @@ func TestACorruptEarlierRevisionIsListedAsNotChecked(t *testing.T) {
 }
 
 func TestANeighboursCorruptRecordKeepsWhatItMayList(t *testing.T) {
-	s := scene.New(t)
+	s := sceneForACorruptRecord(t)
 	sharing := "--set=role=" + s.Namespace
 	s.Install("shared-hook", sharing)
 	s.InstallAs("blog", "shared-hook", sharing)
 	overwriteRecord(s, "v1", "correct-horse-battery")
 	s.Tidy("uninstall", "blog", "-o=json").Exits(0).Lists("kept", "other-release", "ServiceAccount/hook-runner").Omits("correct-horse")
 	s.HoldsOnly(scene.Record, "ConfigMap/shop-settings", "ServiceAccount/hook-runner")
-	s.Delete(scene.Record, metav1.DeletePropagationBackground) // or every other test's report would list it
 }
 
 func TestARecordStoredAwayFromItsObjectsAsFluxDoes(t *testing.T) {

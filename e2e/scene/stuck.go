@@ -27,12 +27,18 @@ func (s *Scene) UninstallUntilHeld(ref string, reason Reason, flags ...string) R
 	return result.Exits(2).Lists("remaining", reason, ref)
 }
 
-// Paste runs a hint in a shell whose default namespace is not the scene's, as the user's need not be.
+// Paste runs a hint in a shell that knows neither the scene's namespace nor its kubeconfig, as the user's need not.
 func (s *Scene) Paste(hint string) Result {
 	s.t.Helper()
 	require.Regexp(s.t, `^(helm|kubectl) `, hint, "the hint is not a command")
 	program, err := kubectl.Program(s.t.Context(), "kubectl")
 	require.NoError(s.t, err)
 	more := filepath.Dir(program) + string(os.PathListSeparator)
-	return s.In("default").WithEnv("KUBECTL_DIR="+more).Run("/bin/sh", "-c", `PATH=$KUBECTL_DIR$PATH; `+hint)
+	return s.In("default").WithEnv("KUBECTL_DIR="+more, "KUBECONFIG="+s.Kubeconfig(s.withoutRights())).Run("/bin/sh", "-c", `PATH=$KUBECTL_DIR$PATH; `+hint)
+}
+
+func (s *Scene) withoutRights() lab.Account {
+	account := s.Account
+	account.Token = "not-a-token"
+	return account
 }
