@@ -77,7 +77,8 @@ func TestADeleteThatRBACForbidsIsLeftToTheCollectorOrNamed(t *testing.T) {
 
 	result := tenant.Uninstall("--gc-wait=0s").Exits(2).
 		Lists("remaining", "delete-refused", "ConfigMap/shop-state").Lists("removed", "descendant", before.Refs("Pod/")...)
-	s.Paste(result.Entry("ConfigMap/shop-state").Hint).Exits(0)
+	asAdministrator := " --kubeconfig " + s.Kubeconfig(s.Account)
+	s.Paste(result.Entry("ConfigMap/shop-state").Hint + asAdministrator).Exits(0)
 	tenant.Uninstall().Exits(0)
 	s.HoldsOnly(strangers.Refs()...)
 }
