@@ -135,9 +135,8 @@ func TestAHookThatIsStillRunningAfterAKillIsRetried(t *testing.T) {
 	require.Equal(t, "deployed", helmStatus(t, s).Status)
 	first := s.Get("Job/shop-step").GetUID()
 
-	tidy, gate := s.UninstallFrozenAt(faultproxy.After, http.MethodPost, "/jobs")
+	tidy, _ = s.UninstallFrozenAt(faultproxy.After, http.MethodPost, "/jobs")
 	assert.NotEqual(t, first, s.Get("Job/shop-step").GetUID())
-	gate.Open()
 	tidy.Interrupt()
 	tidy.Wait()
 	s.Intact("ConfigMap/shop-first")

@@ -71,7 +71,7 @@ func anyVersion[T any](c *Client, kind plan.Kind, read func(schema.GroupVersionR
 			continue
 		}
 		if result, err := read(version); err == nil {
-			r.working.Store(int32(i)) //nolint:gosec // a kind has a handful of versions
+			r.working.Store(int32(i))
 			return result, nil
 		}
 	}

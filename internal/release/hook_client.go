@@ -4,19 +4,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"net/http"
 	"time"
 
 	"helm.sh/helm/v3/pkg/kube"
 	helm "helm.sh/helm/v3/pkg/release"
 	helmtime "helm.sh/helm/v3/pkg/time"
-	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/cli-runtime/pkg/resource"
-	"k8s.io/client-go/discovery"
-	"k8s.io/client-go/discovery/cached/memory"
 	"k8s.io/client-go/rest"
-	"k8s.io/client-go/restmapper"
-	"k8s.io/client-go/tools/clientcmd"
-	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
@@ -26,7 +21,7 @@ import (
 // are guarded, and it stops with the context. Helm's interface has no place for one, so it holds it.
 type hookClient struct {
 	*kube.Client
-	ctx     context.Context //nolint:containedctx // see above
+	ctx     context.Context
 	history *History
 	phase   Phase
 	host    HookHost
@@ -37,7 +32,9 @@ type hookClient struct {
 }
 
 func newHookClient(ctx context.Context, h *History, phase Phase, queue []queuedHook, host HookHost) *hookClient {
-	client := kube.New(&restGetter{config: h.store.client.Config})
+	config := rest.CopyConfig(h.store.client.Config)
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return boundTransport{ctx, next} })
+	client := kube.New(&restGetter{config: config})
 	client.Namespace = h.Namespace
 	return &hookClient{Client: client, ctx: ctx, history: h, phase: phase, host: host, queue: queue}
 }
@@ -129,34 +126,3 @@ func (c *hookClient) Delete(resources kube.ResourceList) (*kube.Result, []error)
 
 // WaitForDelete has nothing to do, as Delete has waited.
 func (c *hookClient) WaitForDelete(kube.ResourceList, time.Duration) error { return nil }
-
-// restGetter hands Helm a connection that is already configured.
-type restGetter struct {
-	config    *rest.Config
-	discovery discovery.CachedDiscoveryInterface
-}
-
-func (g *restGetter) ToRESTConfig() (*rest.Config, error) { return rest.CopyConfig(g.config), nil }
-
-func (g *restGetter) ToDiscoveryClient() (discovery.CachedDiscoveryInterface, error) {
-	if g.discovery == nil {
-		client, err := discovery.NewDiscoveryClientForConfig(g.config)
-		if err != nil {
-			return nil, err
-		}
-		g.discovery = memory.NewMemCacheClient(client)
-	}
-	return g.discovery, nil
-}
-
-func (g *restGetter) ToRESTMapper() (meta.RESTMapper, error) {
-	client, err := g.ToDiscoveryClient()
-	if err != nil {
-		return nil, err
-	}
-	return restmapper.NewDeferredDiscoveryRESTMapper(client), nil
-}
-
-func (g *restGetter) ToRawKubeConfigLoader() clientcmd.ClientConfig {
-	return clientcmd.NewDefaultClientConfig(clientcmdapi.Config{}, &clientcmd.ConfigOverrides{})
-}
