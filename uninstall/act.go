@@ -22,7 +22,9 @@ const triesPerLook = 3
 func (r *run) act(ctx context.Context, stage plan.Stage) (deferred bool, err error) {
 	for {
 		var steps []plan.Step
-		if steps, deferred = r.due(stage); len(steps) == 0 {
+		steps, deferred = r.due(stage)
+		// The clock stands while owners are being deleted, or their dependents would get less than --gc-wait.
+		if r.patience.run(deferred && len(steps) == 0); len(steps) == 0 {
 			return deferred, nil
 		}
 		if err := r.verify(ctx, steps); err != nil {
@@ -40,8 +42,9 @@ func (r *run) act(ctx context.Context, stage plan.Stage) (deferred bool, err err
 }
 
 func (r *run) due(stage plan.Stage) (steps []plan.Step, deferred bool) {
+	patient := r.patience.left() > 0
 	steps = slices.DeleteFunc(r.plan.Steps(stage), func(step plan.Step) bool {
-		early := step.Owed && r.patience > 0
+		early := step.Owed && patient
 		deferred = deferred || early
 		return early || r.tries[step.UID] >= triesPerLook || r.ledger.resting(step.UID)
 	})

@@ -68,6 +68,7 @@ func (r *run) lookWhenQuiet(ctx context.Context) error {
 
 // drive deletes and waits until the goal is met.
 func (r *run) drive(ctx context.Context, stage plan.Stage, goal func(plan.Stage) bool) error {
+	var lookTime time.Duration
 	for pace := newPace(); ; {
 		lastDelete := r.lastDelete
 		deferred, err := r.act(ctx, stage)
@@ -82,10 +83,15 @@ func (r *run) drive(ctx context.Context, stage plan.Stage, goal func(plan.Stage)
 		}
 		r.waiting(r.describeWait(stage, deferred))
 
-		scopes, started := r.watched(stage), time.Now()
-		pause := pace.next(scopes.Len())
-		if deferred {
-			pause = min(pause, r.patience)
+		scopes := r.watched(stage)
+		// Looking takes the server's time from the collector, so a slow look earns a longer pause.
+		pause := max(pace.next(scopes.Len()), min(lookTime, longestPause))
+		if left := r.patience.left(); deferred && left <= pause+lookTime {
+			// No look would end in time to matter, and the preconditions make up for a stale one.
+			if err := cluster.Sleep(ctx, left); err != nil {
+				return err
+			}
+			continue
 		}
 		if err := cluster.Sleep(ctx, pause); err != nil {
 			return err
@@ -93,9 +99,7 @@ func (r *run) drive(ctx context.Context, stage plan.Stage, goal func(plan.Stage)
 		if err := r.look(ctx, scopes); err != nil {
 			return err
 		}
-		if deferred {
-			r.patience -= time.Since(started)
-		}
+		lookTime = time.Since(r.lookedAt)
 		if err := r.checkSurveyed(ctx); err != nil {
 			return err
 		}
@@ -136,31 +140,4 @@ func (r *run) hopeless(stage plan.Stage) bool {
 	steps := r.plan.Steps(stage)
 	return len(steps) > 0 && !slices.ContainsFunc(r.plan.Pending(stage), (*plan.Verdict).Deleting) &&
 		!slices.ContainsFunc(steps, func(step plan.Step) bool { return step.Owed || !r.ledger.forbidden(step.UID) })
-}
-
-// pace spaces the looks: closely at first, as most waits are short, then at a few requests a second.
-type pace struct {
-	pause     time.Duration
-	shortcuts int
-}
-
-const (
-	firstPause      = 5 * time.Millisecond
-	pausePerRequest = 250 * time.Millisecond
-	longestPause    = 5 * time.Second
-)
-
-func newPace() *pace { return &pace{shortcuts: 20} }
-
-func (p *pace) next(requests int) time.Duration {
-	p.pause = min(max(p.pause*3/2, firstPause), time.Duration(requests+1)*pausePerRequest, longestPause)
-	return p.pause
-}
-
-// progress shortens the pause again, but not for ever: a controller may be re-creating what was deleted.
-func (p *pace) progress() {
-	if p.shortcuts > 0 {
-		p.pause = 0
-		p.shortcuts--
-	}
 }

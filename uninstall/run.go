@@ -35,7 +35,7 @@ type run struct {
 
 	policy     metav1.DeletionPropagation // for what the release lists
 	gcWait     time.Duration
-	patience   time.Duration     // what is left of gcWait
+	patience   patience
 	tries      map[types.UID]int // writes sent since the last look
 	surveyed   bool              // nothing has been sent, and no time lost, since all was listed
 	othersErr  error

@@ -42,7 +42,7 @@ func newUninstaller(c *connection, history *release.History, options Options) *u
 	}
 	r := c.newRun(task, options.Common, releaseReach(c, history.Release))
 	r.command, r.policy = c.uninstallCommand(history.Name, options), propagation[options.Cascade]
-	r.gcWait, r.patience, r.check = options.GCWait, options.GCWait, history.Check
+	r.gcWait, r.patience.budget, r.check = options.GCWait, options.GCWait, history.Check
 	for uid := range history.Journal.Traced {
 		r.view.Traced[uid] = plan.Trace{Journaled: true}
 	}

@@ -13,7 +13,9 @@ import (
 )
 
 const (
-	pageSize    = 500
+	// The server counts what is left for every page, so pages of one size make a long list quadratic.
+	firstPage   = 500
+	largestPage = 4000
 	listRestart = 3
 )
 
@@ -27,12 +29,14 @@ const (
 )
 
 // Pages collects a paged list, and starts again if the server's snapshot expires on the way.
+// With no limit in the options, the pages grow.
 // client-go's pager would ask for everything at once then, and holds the raw pages until the end.
 func Pages[T any](ctx context.Context, options metav1.ListOptions,
 	page func(context.Context, metav1.ListOptions) (items []T, next string, err error),
 ) ([]T, error) {
-	if options.Limit == 0 {
-		options.Limit = pageSize
+	growing := options.Limit == 0
+	if growing {
+		options.Limit = firstPage
 	}
 	var all []T
 	for restarts := 0; ; {
@@ -49,6 +53,9 @@ func Pages[T any](ctx context.Context, options metav1.ListOptions,
 			return append(all, items...), nil
 		default:
 			all, options.Continue = append(all, items...), next
+			if growing {
+				options.Limit = min(2*options.Limit, largestPage)
+			}
 		}
 	}
 }
@@ -92,19 +99,21 @@ func (c *Client) List(ctx context.Context, scope plan.Scope, selector string, de
 			}
 			return objects, list.Continue, nil
 		}
+		options := metav1.ListOptions{LabelSelector: selector}
 		if depth == Whole {
+			options.Limit = firstPage
 			page = wholePage(c, version, scope.Namespace, func(u *unstructured.Unstructured) (*plan.Object, error) {
 				return fromWhole(scope.Kind, version, u)
 			})
 		}
-		return Pages(ctx, metav1.ListOptions{LabelSelector: selector}, page)
+		return Pages(ctx, options, page)
 	})
 }
 
 // ListAs returns the objects in the scope, decoded into a type that has the fields of interest.
 func ListAs[T any](ctx context.Context, c *Client, scope plan.Scope) ([]*T, error) {
 	return anyVersion(c, scope.Kind, func(version schema.GroupVersionResource) ([]*T, error) {
-		return Pages(ctx, metav1.ListOptions{}, wholePage(c, version, scope.Namespace, decode[T]))
+		return Pages(ctx, metav1.ListOptions{Limit: firstPage}, wholePage(c, version, scope.Namespace, decode[T]))
 	})
 }
 
