@@ -4,7 +4,7 @@ import "k8s.io/apimachinery/pkg/types"
 
 // liveOwner keeps an object that still has an owner, as the garbage collector would.
 func liveOwner(p *planner, o *Object, proof Reason, going map[types.UID]Reason) (Objection, bool) {
-	if p.underway(o) || proof == ReasonFinished || proof == ReasonForeground {
+	if p.underway(o) || despiteOwners(proof) {
 		return Objection{}, false
 	}
 	for _, owner := range o.Owners {
@@ -25,3 +25,6 @@ func liveOwner(p *planner, o *Object, proof Reason, going map[types.UID]Reason) 
 	}
 	return Objection{}, false
 }
+
+// despiteOwners reports whether the proof has its own rules about owners.
+func despiteOwners(proof Reason) bool { return proof == ReasonFinished || proof == ReasonForeground }

@@ -40,6 +40,9 @@ func (p *planner) listKept() {
 // listCompanions lists the Endpoints, tokens and claims of what is kept, which no owner reference leads to.
 func (p *planner) listCompanions() {
 	found := map[*Object]Objection{}
+	ours := func(set statefulSet) bool {
+		return p.Release.Lists(set.ref) || (set.live != nil && p.verdicts[set.live.UID] != nil)
+	}
 	for _, o := range p.Objects {
 		if p.verdicts[o.UID] != nil {
 			continue
@@ -47,7 +50,7 @@ func (p *planner) listCompanions() {
 		if owner := p.impliedOwner(o); owner != nil && p.verdicts[owner.UID] != nil {
 			found[o] = Objection{Reason: ReasonLiveOwner, Detail: "belongs to " + owner.String() + ", which stays"}
 		} else if o.Kind == Claim && p.Release != nil {
-			if set, ok := p.setOf(o); ok && (p.Release.Lists(set.ref) || (set.live != nil && p.verdicts[set.live.UID] != nil)) {
+			if set, ok := p.setOf(o, ours); ok {
 				found[o] = Objection{Reason: ReasonData, Detail: "holds data of " + set.ref.String()}
 			}
 		}

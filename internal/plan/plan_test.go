@@ -152,6 +152,17 @@ func TestAClaimNeedsTheExactNameAndTheLabels(t *testing.T) {
 		expect{object("PersistentVolumeClaim/data-a-b-0", db), "kept: data"})
 }
 
+func TestAnotherReleasesSetKeepsItsClaimsThoughItGoesWithItsOwner(t *testing.T) {
+	set := func(o *Object) { o.Set = &ClaimSet{Templates: []string{"data"}} }
+	truth{others: []*Release{release("next", "StatefulSet/db", "StatefulSet/won")}}.check(t,
+		Task{Release: release("shop", "Widget/db", "StatefulSet/won"), DeleteData: true},
+		expect{object("Widget/db", ours), "goes: manifest"},
+		expect{object("StatefulSet/db", ownedBy("Widget/db"), set), "taken: descendant"},
+		expect{object("PersistentVolumeClaim/data-db-0"), "kept: data"},
+		expect{object("StatefulSet/won", ours, set), "goes: manifest"},
+		expect{object("PersistentVolumeClaim/data-won-0"), "goes: claim"})
+}
+
 func TestWhatBelongsToAKeptObjectIsListed(t *testing.T) {
 	set := func(o *Object) { o.Set = &ClaimSet{Templates: []string{"data"}} }
 	truth{}.check(t, Task{Release: release("shop", "StatefulSet/db", "Service/db"), DeleteData: true},
@@ -253,6 +264,13 @@ func TestASweepTakesOnlyWhatTheCollectorHasLongOwed(t *testing.T) {
 		expect{object("Service/stuck", deleted(time.Hour, metav1.FinalizerDeleteDependents)), "goes: foreground"},
 		expect{object("EndpointSlice/remade", ownedBy("Service/stuck"), young), "goes: dangling"},
 		expect{object("Service/going", deleted(time.Second, metav1.FinalizerDeleteDependents)), "kept: too-young"})
+}
+
+func TestASweepFreesAnObjectThatLosesOneOfTwoOwnersOnTheWay(t *testing.T) {
+	c := truth{traced: map[types.UID]Trace{"ConfigMap/swept": {Reason: ReasonDangling}, "Service/stuck": {Reason: ReasonForeground}}}
+	c.check(t, Task{Mode: Sweep, Closed: true},
+		expect{object("ConfigMap/stays"), ""},
+		expect{object("Service/stuck", ownedBy("ConfigMap/swept", "ConfigMap/stays"), deleted(time.Hour, metav1.FinalizerDeleteDependents)), "goes: foreground"})
 }
 
 func TestASweepKeepsJobsThatWouldRunAgain(t *testing.T) {

@@ -48,13 +48,23 @@ func (s statefulSet) labels(claim *Object) bool {
 	return labels.SelectorFromValidatedSet(s.Labels).Matches(claim.Labels)
 }
 
-func (p *planner) setOf(claim *Object) (statefulSet, bool) {
+// setOf returns a set that fits the claim and is wanted. Several can fit: data-a-b-0 may be a-b's or b's.
+func (p *planner) setOf(claim *Object, wanted func(statefulSet) bool) (statefulSet, bool) {
 	for _, set := range p.statefulSets(claim.Namespace) {
-		if set.names(claim) && set.labels(claim) {
+		if set.names(claim) && set.labels(claim) && wanted(set) {
 			return set, true
 		}
 	}
 	return statefulSet{}, false
+}
+
+// theirSet reports whether the object is another release's StatefulSet, which may still go with its owner.
+func (p *planner) theirSet(o *Object) bool {
+	if o.Set == nil {
+		return false
+	}
+	_, theirs := otherRelease(p, o, ReasonDescendant)
+	return theirs
 }
 
 func (p *planner) statefulSets(namespace string) []statefulSet {
@@ -70,19 +80,20 @@ func (p *planner) statefulSets(namespace string) []statefulSet {
 		}
 	}
 	for _, live := range p.byScope[scope] {
-		add(live.Ref, live.Set, false)
+		add(live.Ref, live.Set, p.theirSet(live))
+	}
+	for _, trace := range p.Traced {
+		add(trace.Ref, trace.Set, trace.TheirSet)
 	}
 	for _, other := range p.Others {
 		for ref, listing := range other.Manifest {
 			add(ref, listing.Set, true)
 		}
 	}
-	for _, trace := range p.Traced {
-		add(trace.Ref, trace.Set, false)
-	}
 	for ref, listing := range p.Release.Manifest {
 		add(ref, listing.Set, false)
 	}
+	slices.SortFunc(found, func(a, b statefulSet) int { return a.ref.Compare(b.ref) })
 	p.statefulSet[namespace] = found
 	return found
 }

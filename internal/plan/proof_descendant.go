@@ -12,6 +12,9 @@ func descendant(p *planner, o *Object) (Reason, bool) {
 	if len(o.Owners) == 0 {
 		return ReasonDescendant, p.endpointsOfGoneService(o) || p.tokenOfGoneAccount(o)
 	}
+	if despiteOwners(p.Traced[o.UID].Reason) {
+		return "", false // losing one of its owners must not swap that proof for one that another owner voids
+	}
 	return ReasonDescendant, slices.ContainsFunc(o.Owners, func(owner Owner) bool {
 		return p.traced(owner.UID) && p.Objects[owner.UID] == nil && p.ownerGone(o, owner)
 	})

@@ -44,7 +44,7 @@ func drawCluster(t *rapid.T) (truth, Task) {
 		"Pod", "Pod", "ReplicaSet", "Deployment", "StatefulSet", "Job", "Service", "Endpoints", "ConfigMap", "Secret",
 		"PersistentVolumeClaim", "Widget", "ClusterRole",
 	}
-	names := []string{"shop-db", "shop-2-db", "web", "data-shop-db-0"}
+	names := []string{"shop-db", "shop-2-db", "db", "data-shop-db-0"}
 	texts := rapid.SliceOfNDistinct(rapid.Custom(func(t *rapid.T) string {
 		text := oneOf(t, "kind", kinds...) + "/" + oneOf(t, "name", names...)
 		if !strings.HasPrefix(text, "ClusterRole") && oneIn(t, "elsewhere", 6) {
@@ -52,10 +52,14 @@ func drawCluster(t *rapid.T) (truth, Task) {
 		}
 		return text
 	}), 3, 16, rapid.ID).Draw(t, "objects")
+	if oneIn(t, "rival sets", 8) {
+		texts = sets.List(sets.New(texts...).Insert("StatefulSet/shop-db", "StatefulSet/db", "PersistentVolumeClaim/data-shop-db-0"))
+	}
 
 	shop, neighbour := release("shop"), release("shop-2")
 	c := truth{others: []*Release{neighbour}}
-	set := &ClaimSet{Templates: []string{"data"}}
+	// The claim's name fits both the set shop-db and the set db.
+	set := &ClaimSet{Templates: []string{"data", "data-shop"}}
 	for _, text := range texts {
 		none := func(*Object) {}
 		o := object(text,
@@ -195,7 +199,14 @@ func TestTheOrderOfInputDoesNotMatter(t *testing.T) {
 			o.Owners = rapid.Permutation(o.Owners).Draw(t, "order of owners")
 			shuffled.objects = append(shuffled.objects, o)
 		}
-		require.Equal(t, fates(c.plan(task)), fates(shuffled.plan(task)))
+		first, second := c.plan(task), shuffled.plan(task)
+		require.Equal(t, fates(first), fates(second))
+		if task.Mode == Uninstall {
+			require.Equal(t, first.Untraceable(), second.Untraceable())
+		}
+		for i, v := range first.Verdicts {
+			require.Equal(t, v.Stage, second.Verdicts[i].Stage, v.UID)
+		}
 	})
 }
 

@@ -12,7 +12,7 @@ func (p *Plan) Remember() {
 	for uid, o := range p.planner.Objects {
 		trace := traced[uid]
 		if v := p.Verdict(uid); v != nil && v.Going() && v.Reason != ReasonCollateral {
-			trace.Ref, trace.Reason, trace.Set = o.Ref, v.Reason, o.Set
+			trace.Ref, trace.Reason, trace.Set, trace.TheirSet = o.Ref, v.Reason, o.Set, p.planner.theirSet(o)
 			traced[uid] = trace
 		} else if !trace.Journaled {
 			delete(traced, uid)
@@ -25,9 +25,10 @@ func (p *Plan) Remember() {
 // no longer be served, and the claims of StatefulSets that no manifest lists.
 func (p *Plan) Untraceable() sets.Set[types.UID] {
 	planner, uids := p.planner, sets.New[types.UID]()
+	unlisted := func(set statefulSet) bool { return !planner.Release.Lists(set.ref) }
 	for _, v := range p.Verdicts {
 		if v.Reason == ReasonClaim || (v.Kind == Claim && v.Reason == ReasonData) {
-			if set, ok := planner.setOf(v.Object); ok && !planner.Release.Lists(set.ref) {
+			if _, ok := planner.setOf(v.Object, unlisted); ok {
 				uids.Insert(v.UID)
 			}
 		}

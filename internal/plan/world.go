@@ -63,6 +63,7 @@ type Trace struct {
 	Ref       Ref
 	Reason    Reason
 	Set       *ClaimSet
+	TheirSet  bool // the claims of Set are another release's
 	Sent      bool // tidy has deleted it
 	Journaled bool // an interrupted run left the UID in the record, and nothing more may be known
 }
