@@ -16,7 +16,8 @@ import (
 const (
 	outcomeWidth = len(uninstall.Remaining) + 2
 	namesWidth   = 58
-	namesShown   = 6 // in a group; past that, it is counted by kind
+	namesShown   = 6 // in a list
+	groupShown   = 8 // past that, a group is counted by kind
 )
 
 type row struct{ names, remark string }
@@ -131,7 +132,7 @@ func describe(group []uninstall.Object, name func(uninstall.Object) string) []st
 	})
 	var items []string
 	// What is kept or remains needs a decision, so it is named for longer.
-	if outcome := group[0].Outcome; len(tops) <= namesShown || outcome == uninstall.Kept || outcome == uninstall.Remaining {
+	if outcome := group[0].Outcome; len(tops) <= groupShown || outcome == uninstall.Kept || outcome == uninstall.Remaining {
 		for _, o := range tops[:min(len(tops), 2*namesShown)] {
 			item := name(o)
 			if n := pods[o.UID]; n > 0 {
