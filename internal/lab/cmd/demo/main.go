@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 
 	"github.com/helm-tidy/helm-tidy/internal/lab"
 )
@@ -28,8 +29,9 @@ func run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	kubeconfig, err := rig.Kubeconfig(admin)
-	if err != nil {
+	// In its default place under a throwaway HOME, so that the commands which tidy suggests need not name it.
+	kubeconfig := filepath.Join(rig.Dir, ".kube", "config")
+	if err := admin.WriteKubeconfig(kubeconfig); err != nil {
 		return err
 	}
 	return show{Rig: rig, kubeconfig: kubeconfig}.play(ctx)

@@ -70,7 +70,7 @@ func (s show) act(ctx context.Context, namespace, install, uninstall string) (in
 func (s show) announce(line string) *exec.Cmd {
 	fmt.Println("\n$ helm", line)
 	cmd := s.Helm.Command(strings.Fields(line)...)
-	cmd.Dir, cmd.Env = s.Checkout.Path(), append(cmd.Env, "KUBECONFIG="+s.kubeconfig)
+	cmd.Dir, cmd.Env = s.Checkout.Path(), append(cmd.Env, "HOME="+s.Dir, "KUBECONFIG="+s.kubeconfig)
 	return cmd
 }
 
