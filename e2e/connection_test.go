@@ -17,17 +17,42 @@ func connectionError(s *scene.Scene, flags ...string) string {
 	return strings.ToLower(s.Uninstall(append(flags, "--timeout=1h", "--ignore-not-found")...).Exits(1).Report().Error)
 }
 
-func TestAnUnreachableClusterIsNamed(t *testing.T) {
-	s := scene.New(t)
+// misdirected has a kubeconfig with an address at which nothing listens.
+func misdirected(t *testing.T, s *scene.Scene) *scene.Scene {
+	t.Helper()
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	require.NoError(t, listener.Close())
 	account := s.Account
 	account.Server = "https://" + listener.Addr().String()
+	return s.As(account)
+}
 
-	message := connectionError(s.As(account))
-	assert.Contains(t, message, listener.Addr().String())
+func TestAnUnreachableClusterIsNamed(t *testing.T) {
+	s := misdirected(t, scene.New(t))
+	message := connectionError(s)
+	assert.Contains(t, message, s.Account.Server)
 	assert.Contains(t, message, "reach")
+}
+
+func TestHintsGoToTheServerThatWasChosen(t *testing.T) {
+	scene.OnEachHelm(t, func(t *testing.T, s *scene.Scene) {
+		const claim = "PersistentVolumeClaim/shop-backups"
+		elsewhere, server := misdirected(t, s), "--kube-apiserver="+s.Account.Server
+
+		s.Install("data-in-hooks")
+		hint := elsewhere.Uninstall(server).Exits(0).Entry(claim).Hint
+		assert.Regexp(t, "^kubectl ", hint)
+		s.Paste(hint).Exits(0)
+		s.Gone(claim)
+
+		s.Install("pods-on-dead-node")
+		pod := s.Settle(1).Refs("Pod/")[0]
+		hint = elsewhere.UninstallUntilHeld(pod, "node-unreachable", server).Entry(pod).Hint
+		assert.Regexp(t, "^helm ", hint)
+		s.Paste(hint).Exits(0)
+		s.Gone(pod)
+	})
 }
 
 func TestAWrongContextIsNamed(t *testing.T) {

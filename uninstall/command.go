@@ -40,7 +40,8 @@ func (c command) when(given bool, flag string) command {
 
 func (c *connection) tidy(words string, allNamespaces bool) command {
 	return command{"helm tidy " + words}.when(allNamespaces, "-A").when(!allNamespaces, "-n "+plan.Quote(c.Namespace)).
-		when(c.PinContext, "--kube-context "+plan.Quote(c.Context)).when(c.Kubeconfig != "", kubeconfigFlag+plan.Quote(c.Kubeconfig))
+		when(c.PinContext, "--kube-context "+plan.Quote(c.Context)).when(c.Server != "", "--kube-apiserver "+plan.Quote(c.Server)).
+		when(c.Kubeconfig != "", kubeconfigFlag+plan.Quote(c.Kubeconfig))
 }
 
 func (c *connection) doctorCommand() command { return c.tidy("doctor", false).with("--probe") }
@@ -72,5 +73,5 @@ func (c *connection) sweepCommand(o SweepOptions) command {
 func (r *run) kubectl(verb string, ref plan.Ref) command {
 	return command{"kubectl " + verb, r.view.Types[ref.Kind].Resource + "/" + plan.Quote(ref.Name)}.
 		when(ref.Namespace != "", "-n "+ref.Namespace).when(r.PinContext, "--context "+plan.Quote(r.Context)).
-		when(r.Kubeconfig != "", kubeconfigFlag+plan.Quote(r.Kubeconfig))
+		when(r.Server != "", "--server "+plan.Quote(r.Server)).when(r.Kubeconfig != "", kubeconfigFlag+plan.Quote(r.Kubeconfig))
 }

@@ -30,6 +30,8 @@ type Target struct {
 	Context string
 	// PinContext makes the commands in hints name Context, as they must if it is not the current one.
 	PinContext bool
+	// Server, if set, is the API server that the commands in hints name, as they must if the kubeconfig has another.
+	Server string
 	// Kubeconfig, if set, is the file that the commands in hints name.
 	Kubeconfig string
 	// Progress, if set, is told what the run is doing.

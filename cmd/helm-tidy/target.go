@@ -51,8 +51,8 @@ func (g *globals) target(log io.Writer) (uninstall.Target, error) {
 		file = ""
 	}
 	return uninstall.Target{
-		Kubeconfig: file,
-		Config:     config, Namespace: g.Namespace(), Driver: os.Getenv("HELM_DRIVER"), Context: name, PinContext: g.KubeContext != "",
+		Config: config, Namespace: g.Namespace(), Driver: os.Getenv("HELM_DRIVER"),
+		Context: name, PinContext: g.KubeContext != "", Server: g.KubeAPIServer, Kubeconfig: file,
 	}, nil
 }
 

@@ -10,8 +10,6 @@ import (
 	"github.com/helm-tidy/helm-tidy/internal/lab"
 )
 
-var kubectl = lab.Tool{Package: "kubernetes-client", Version: "1.34.3"}
-
 // UninstallUntilHeld runs Uninstall until it times out with the object remaining for that reason, and checks that it
 // exits 2. A short timeout is quick, but on a busy machine it can end too soon, so longer ones follow.
 func (s *Scene) UninstallUntilHeld(ref string, reason Reason, flags ...string) Result {
@@ -31,7 +29,7 @@ func (s *Scene) UninstallUntilHeld(ref string, reason Reason, flags ...string) R
 func (s *Scene) Paste(hint string) Result {
 	s.t.Helper()
 	require.Regexp(s.t, `^(helm|kubectl) `, hint, "the hint is not a command")
-	program, err := kubectl.Program(s.t.Context(), "kubectl")
+	program, err := lab.KubernetesClient.Program(s.t.Context(), "kubectl")
 	require.NoError(s.t, err)
 	more := filepath.Dir(program) + string(os.PathListSeparator)
 	return s.In("default").WithEnv("KUBECTL_DIR="+more, "KUBECONFIG="+s.Kubeconfig(s.withoutRights())).Run("/bin/sh", "-c", `PATH=$KUBECTL_DIR$PATH; `+hint)

@@ -48,6 +48,9 @@ func (e *examination) kubectlLine(words, namespace, flags string) string {
 	if e.PinContext {
 		line += " --context " + plan.Quote(e.Context)
 	}
+	if e.Server != "" {
+		line += " --server " + plan.Quote(e.Server)
+	}
 	return strings.TrimSpace(line+" "+flags) + e.kubeconfigFlag()
 }
 
@@ -59,6 +62,9 @@ func (e *examination) tidy(verb, namespace string, flags ...string) string {
 	}
 	if e.PinContext {
 		words = append(words, "--kube-context", plan.Quote(e.Context))
+	}
+	if e.Server != "" {
+		words = append(words, "--kube-apiserver", plan.Quote(e.Server))
 	}
 	return strings.Join(append(words, flags...), " ") + e.kubeconfigFlag()
 }
