@@ -48,7 +48,7 @@ func (s show) act(ctx context.Context, namespace, install, uninstall string) (in
 	if err != nil {
 		return 0, err
 	}
-	fmt.Printf("The namespace holds %d objects.\n", len(installed))
+	fmt.Printf("The namespace holds %d objects, counting Helm's record.\n", len(installed))
 
 	cmd := s.announce(uninstall)
 	cmd.Stdout, cmd.Stderr = os.Stdout, os.Stderr
