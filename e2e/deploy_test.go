@@ -15,6 +15,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/helm-tidy/helm-tidy/e2e/scene"
+	"github.com/helm-tidy/helm-tidy/internal/lab"
 )
 
 // sweeper is the chart in deploy/sweeper, installed.
@@ -148,7 +149,7 @@ func TestTheSweepersPodMeetsTheRestrictedStandard(t *testing.T) {
 
 func TestTheSweeperChartRefusesBadValues(t *testing.T) {
 	scene.OnEachHelm(t, func(_ *testing.T, s *scene.Scene) {
-		template := []string{"template", s.Checkout.Path("deploy", "sweeper")}
+		template := []string{"template", s.Checkout.Path("deploy", "sweeper"), "--kube-version=" + string(lab.Kubernetes134)}
 		s.Helm(append(template, "--set=jobs.selector=a in (b)", "--set=maxDeletes=1000000")...).Exits(0).
 			Says(`"--selector=a in (b)"`, "--max-deletes=1000000")
 		for values, message := range map[string]string{

@@ -83,7 +83,7 @@ func TestTheCIGateFailsAChartThatLeavesAnything(t *testing.T) {
 	})
 	t.Run("a hook", func(t *testing.T) {
 		s := scene.New(t)
-		chart := s.NewChart("{apiVersion: v1, kind: ConfigMap, metadata: {name: setup, annotations: {helm.sh/hook: pre-upgrade}}}")
+		chart := s.NewChart("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: setup, annotations: {helm.sh/hook: pre-upgrade}}")
 		gate(s, chart).Exits(2).Says("ConfigMap/setup (hook)")
 	})
 	t.Run("what is kept on purpose", func(t *testing.T) {

@@ -58,9 +58,38 @@ func startPostgreSQL(t *testing.T, s *scene.Scene) string {
 	return "host=" + dir + " user=helm dbname=postgres sslmode=disable"
 }
 
+func withDatabase(s *scene.Scene, connection string) *scene.Scene {
+	return s.WithEnv("HELM_DRIVER=sql", "HELM_DRIVER_SQL_CONNECTION_STRING="+connection)
+}
+
+func TestADatabaseIsNeverMigrated(t *testing.T) {
+	s := scene.New(t, scene.Alone, scene.NewestHelm3) // alone, as it may set a variable
+	oldHelm, err := lab.OldestHelm3.Tool().Program(t.Context(), "helm")
+	require.NoError(t, err)
+	s = withDatabase(s, startPostgreSQL(t, s))
+
+	// Not through Helm, which migrates the database itself before it runs a plugin.
+	tidy := s.Binary()
+	s.Run(tidy, "uninstall", scene.Release, "--ignore-not-found").Exits(1).Says("no Helm tables")
+	s.Run(oldHelm, "install", scene.Release, s.Chart("adopted-object")).Exits(0)
+	s.Run(tidy, "uninstall", scene.Release).Exits(1).Says("older than 3.13")
+	s.Run(tidy, "scan", scene.Release).Exits(1).Says("older than 3.13")
+	s.Run(oldHelm, "status", scene.Release).Exits(0).Says("deployed")
+	s.Intact("ConfigMap/shop-own")
+
+	s.Helm("list").Exits(0)
+	s.Run(tidy, "uninstall", scene.Release).Exits(0)
+	s.HoldsOnly()
+}
+
+func TestABadConnectionStringIsNamedAndNotShown(t *testing.T) {
+	s := withDatabase(scene.New(t), "postgres://helm:correct-horse@127.0.0.1:port/helm")
+	s.Run(s.Binary(), "uninstall", scene.Release).Exits(1).Says("HELM_DRIVER_SQL_CONNECTION_STRING cannot be parsed").Omits("correct-horse")
+}
+
 func TestTheSQLDriverIsJournaledAndPurgedAlike(t *testing.T) {
-	s := scene.New(t, scene.Alone) // as it may set a variable
-	s = s.WithEnv("HELM_DRIVER=sql", "HELM_DRIVER_SQL_CONNECTION_STRING="+startPostgreSQL(t, s))
+	s := scene.New(t, scene.Alone, scene.NewestHelm3)
+	s = withDatabase(s, startPostgreSQL(t, s))
 	namesake, role := s.Neighbour(), "ClusterRole/"+s.Namespace
 	namesake.Install("shared-hook", "--set=role="+s.Namespace)
 	theirs := namesake.Contents()

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -32,9 +33,9 @@ func TestALongWaitCostsFewRequestsAndEveryListIsPaged(t *testing.T) {
 func TestQPSAndBurstLimitAreHonoured(t *testing.T) {
 	s := scene.New(t)
 	s.Install("held-by-finalizer")
-	mark := s.Mark()
+	mark, started := s.Mark(), time.Now()
 	// The survey alone takes more than fifty requests, so it cannot finish.
 	s.Uninstall("--qps=2", "--burst-limit=6", "--timeout=3s").Exits(1).Says("--timeout")
-	assert.LessOrEqual(t, len(s.Requests(mark)), 6+3+2*3)
+	assert.LessOrEqual(t, len(s.Requests(mark)), 6+3+int(2*time.Since(started).Seconds()))
 	assert.Empty(t, s.Writes(mark))
 }

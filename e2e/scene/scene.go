@@ -46,6 +46,8 @@ const (
 	// Helm3 and Helm4 pick that major version, whatever TIDY_HELM says.
 	Helm3
 	Helm4
+	// NewestHelm3 picks that version, whatever TIDY_HELM3 says, for what older ones cannot do.
+	NewestHelm3
 	// Alone keeps other tests off the shared cluster, for a test that disturbs all of it and then puts it right.
 	Alone
 	// OwnCluster starts an empty cluster for this test, which takes some seconds. It suits tests of -A.
@@ -94,6 +96,9 @@ func New(t *testing.T, options ...Option) *Scene {
 	require.NoError(t, err)
 	version, err := chooseHelm(has(Helm3), has(Helm4))
 	require.NoError(t, err)
+	if has(NewestHelm3) {
+		version = lab.Helm3
+	}
 	if has(NoPlugin) {
 		s.HelmBinary, err = lab.NewHelm(t.Context(), version, t.TempDir())
 	} else {

@@ -19,21 +19,25 @@ import (
 // helmDriver goes through one of Helm's own drivers. Those have no conditional write, so it
 // compares just before writing, which leaves a short gap.
 type helmDriver struct {
-	open   func(namespace string) (helmdriver.Driver, error)
+	open   func(ctx context.Context, namespace string) (helmdriver.Driver, error)
 	opened map[string]helmdriver.Driver
 }
 
 func newSQLDriver() helmDriver {
-	return helmDriver{opened: map[string]helmdriver.Driver{}, open: func(namespace string) (helmdriver.Driver, error) {
-		return helmdriver.NewSQL(os.Getenv("HELM_DRIVER_SQL_CONNECTION_STRING"), discardLog, namespace)
+	return helmDriver{opened: map[string]helmdriver.Driver{}, open: func(ctx context.Context, namespace string) (helmdriver.Driver, error) {
+		connection := os.Getenv(connectionVariable)
+		if err := checkSchema(ctx, connection); err != nil {
+			return nil, err
+		}
+		return helmdriver.NewSQL(connection, discardLog, namespace)
 	}}
 }
 
 func discardLog(string, ...any) {}
 
-func (d helmDriver) in(namespace string) (helmdriver.Driver, error) {
+func (d helmDriver) in(ctx context.Context, namespace string) (helmdriver.Driver, error) {
 	if d.opened[namespace] == nil {
-		opened, err := d.open(namespace)
+		opened, err := d.open(ctx, namespace)
 		if err != nil {
 			return nil, fmt.Errorf("opening Helm's SQL storage: %w", err)
 		}
@@ -51,8 +55,8 @@ func (d helmDriver) stamps(ctx context.Context, namespace string, selector label
 	return stamps, err
 }
 
-func (d helmDriver) records(_ context.Context, namespace string, selector labels.Selector, trim func(*record)) ([]*record, error) {
-	store, err := d.in(namespace)
+func (d helmDriver) records(ctx context.Context, namespace string, selector labels.Selector, trim func(*record)) ([]*record, error) {
+	store, err := d.in(ctx, namespace)
 	if err != nil {
 		return nil, err
 	}
@@ -87,8 +91,8 @@ func stampOf(release *helm.Release) stamp {
 	}
 }
 
-func (d helmDriver) unchanged(r *record) (helmdriver.Driver, error) {
-	store, err := d.in(r.ref.Namespace)
+func (d helmDriver) unchanged(ctx context.Context, r *record) (helmdriver.Driver, error) {
+	store, err := d.in(ctx, r.ref.Namespace)
 	if err != nil {
 		return nil, err
 	}
@@ -104,8 +108,8 @@ func (d helmDriver) unchanged(r *record) (helmdriver.Driver, error) {
 	return store, nil
 }
 
-func (d helmDriver) update(_ context.Context, r *record, raw []byte) error {
-	store, err := d.unchanged(r)
+func (d helmDriver) update(ctx context.Context, r *record, raw []byte) error {
+	store, err := d.unchanged(ctx, r)
 	if err != nil {
 		return err
 	}
@@ -120,8 +124,8 @@ func (d helmDriver) update(_ context.Context, r *record, raw []byte) error {
 	return nil
 }
 
-func (d helmDriver) delete(_ context.Context, r *record) error {
-	store, err := d.unchanged(r)
+func (d helmDriver) delete(ctx context.Context, r *record) error {
+	store, err := d.unchanged(ctx, r)
 	if errors.Is(err, cluster.ErrGone) {
 		return nil
 	} else if err != nil {
