@@ -184,10 +184,12 @@ func TestDoctorFindsServicesThatHangThoughTheCollectorWorks(t *testing.T) {
 	services := s.Helm("template", scene.Release, s.Chart("foreground-services")).Exits(0).Stdout
 	var d diagnosis
 	s.Until("a Service to hang, which takes losing a race", func() bool {
-		s.Clear("Service")
-		s.Create(services)
-		for _, ref := range s.Settle(0).Refs("Service/") {
-			s.Delete(ref, metav1.DeletePropagationForeground)
+		// A Service hangs only once the collector has taken its first EndpointSlice, which may be after doctor's first look.
+		if len(s.List("Service")) == 0 {
+			s.Create(services)
+			for _, ref := range s.Settle(0).Refs("Service/") {
+				s.Delete(ref, metav1.DeletePropagationForeground)
+			}
 		}
 		d = parseDiagnosis(t, s.Tidy("doctor", "--gc-wait=3s", "-o", "json"))
 		return slices.ContainsFunc(d.Findings, func(f finding) bool { return f.Problem == "foreground" })
