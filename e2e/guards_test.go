@@ -29,7 +29,7 @@ func TestTheKeepPolicyHoldsLiveInsideAListAndForDependents(t *testing.T) {
 }
 
 func TestAnObjectThatAnotherReleaseAdoptedIsKept(t *testing.T) {
-	s := scene.New(t)
+	s := scene.New(t, scene.Helm3) // Helm 4.0 fails to adopt, and 4.3 keeps the object
 	install := func(s *scene.Scene) {
 		s.Install("adopted-object")
 		s.Patch("ConfigMap/common", "{metadata: {annotations: {meta.helm.sh/release-name: heir}}}")
