@@ -186,8 +186,9 @@ func (s *Scene) Until(what string, ready func() bool) {
 
 func (s *Scene) createNamespace() {
 	s.t.Helper()
+	labels := map[string]string{corev1.LabelMetadataName: s.Namespace} // the server adds it only from 1.21 on
 	_, err := s.Cluster.Client.CoreV1().Namespaces().Create(s.t.Context(),
-		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.Namespace}}, metav1.CreateOptions{})
+		&corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: s.Namespace, Labels: labels}}, metav1.CreateOptions{})
 	require.NoError(s.t, err)
 	s.Until("the default ServiceAccount, without which no pod is admitted", func() bool {
 		account := s.Find("ServiceAccount/default")
