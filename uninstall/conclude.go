@@ -113,7 +113,7 @@ func (r *run) explainKept(o *Object, e *entry) {
 		o.Detail += "; someone has deleted it already"
 	case e.Flag == "":
 	case r.task.Mode == plan.Sweep || r.DryRun || !r.begun:
-		o.Detail, o.Hint = e.Detail+"; "+e.Flag+" removes it", r.command.with(e.Flag).String()
+		o.Detail, o.Hint = e.Detail+"; "+e.Flag+" removes it", r.command.With(e.Flag).String()
 	default:
 		o.Detail, o.Hint = e.Detail+"; kept without "+e.Flag, r.kubectl("delete", e.Ref).String()
 	}

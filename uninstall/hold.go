@@ -37,7 +37,7 @@ func (r *run) holds(ctx context.Context, entries []*entry) map[*entry]hold {
 	finishing := r.command
 	for _, e := range entries {
 		holds[e] = r.holdOf(ctx, e, nodes)
-		finishing = finishing.with(holds[e].flags...)
+		finishing = finishing.With(holds[e].flags...)
 	}
 	for e, h := range holds {
 		switch {

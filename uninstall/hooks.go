@@ -36,7 +36,7 @@ func (u *uninstaller) runHooks(ctx context.Context, phase release.Phase) error {
 	case phase == release.PreDelete:
 		err = fmt.Errorf("%w; nothing of the release was deleted", err)
 	}
-	return hookFailure{fmt.Errorf("%w. Run again to retry the hook, or skip it with: %s", err, u.command.with("--no-hooks"))}
+	return hookFailure{fmt.Errorf("%w. Run again to retry the hook, or skip it with: %s", err, u.command.With("--no-hooks"))}
 }
 
 const foreseenPrefix = "foreseen/"

@@ -21,7 +21,7 @@ func (u *uninstaller) refusal() error {
 	for _, o := range u.sortedObjects(u.runsAsHook) {
 		if objection, ok := plan.Replaceable(u.task, u.view.World, o); !ok {
 			errs = append(errs, fmt.Errorf("refusing to run the delete hooks: one would replace %s, which %s; nothing was changed. "+
-				"To uninstall without them, run: %s", o.Qualified(), objection.Detail, u.command.with("--no-hooks")))
+				"To uninstall without them, run: %s", o.Qualified(), objection.Detail, u.command.With("--no-hooks")))
 		}
 	}
 	return errors.Join(errs...)
@@ -40,10 +40,10 @@ func (u *uninstaller) collateralAdvice() error {
 	}
 	if !slices.Contains(flags, "") {
 		return fmt.Errorf("nothing was changed. Those are the release's own, so there is no need for --allow-collateral; to remove them too, run: %s",
-			u.command.with(flags...))
+			u.command.With(flags...))
 	}
 	return fmt.Errorf("nothing was changed. Move those objects, or annotate what holds them with helm.sh/resource-policy=keep, or lose them with: %s",
-		u.command.with("--allow-collateral"))
+		u.command.With("--allow-collateral"))
 }
 
 func (u *uninstaller) runsAsHook(ref plan.Ref) bool {

@@ -53,5 +53,5 @@ func TestAHintRepeatsWhatBearsOnTheResult(t *testing.T) {
 	c := &connection{Target: Target{Namespace: "demo", Context: "my cluster", PinContext: true, Kubeconfig: "staging"}}
 	options := Options{Cascade: Orphan, KeepHistory: true, Common: Common{ForcePods: true, DryRun: true}}
 	assert.Equal(t, "helm tidy uninstall shop -n demo --kube-context 'my cluster' --cascade orphan --keep-history --force-pods --no-hooks --kubeconfig staging",
-		c.uninstallCommand("shop", options).with("--force-pods", "--no-hooks").String())
+		c.uninstallCommand("shop", options).With("--force-pods", "--no-hooks").String())
 }

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
+	"github.com/helm-tidy/helm-tidy/internal/hint"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 	"github.com/helm-tidy/helm-tidy/internal/release"
 )
@@ -25,7 +26,7 @@ type run struct {
 	plan    *plan.Plan
 	ledger  *ledger
 	report  *Report
-	command command
+	command hint.Command
 	gaps    []cluster.Gap // beyond the view's own
 
 	// check, if set, says whether what has been seen is still the surveyed release's.

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/helm-tidy/helm-tidy/internal/hint"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
@@ -97,7 +98,7 @@ func (s *sweeper) sweep(ctx context.Context) error {
 	if count > s.options.MaxDeletes && !s.unbounded {
 		s.options.MaxDeletes = count
 		return fmt.Errorf("refusing to delete %s, which is more than --max-deletes; nothing was changed. See them with `helm tidy scan`, then run: %s",
-			plan.Count(count, "object"), s.sweepCommand(s.options).with("--max-deletes "+strconv.Itoa(count)))
+			plan.Count(count, "object"), s.sweepCommand(s.options).With("--max-deletes "+strconv.Itoa(count)))
 	}
 	if s.DryRun || count == 0 {
 		return nil
@@ -138,7 +139,7 @@ func (s *sweeper) driverOf(release *plan.Release) string {
 	return ""
 }
 
-func (s *sweeper) uninstallIn(namespace string) command {
+func (s *sweeper) uninstallIn(namespace string) hint.Command {
 	there := *s.connection
 	there.Namespace = namespace
 	return there.tidy("uninstall "+s.options.Release, false)

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-tidy/helm-tidy/internal/hint"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
@@ -40,40 +41,17 @@ func (e *examination) kubectl(actions ...action) []string {
 	return commands
 }
 
+func (e *examination) pinned() hint.Cluster {
+	return hint.Cluster{Context: e.Context, PinContext: e.PinContext, Server: e.Server, Kubeconfig: e.Kubeconfig}
+}
+
 func (e *examination) kubectlLine(words, namespace, flags string) string {
-	line := "kubectl " + words
-	if namespace != "" {
-		line += " -n " + namespace
-	}
-	if e.PinContext {
-		line += " --context " + plan.Quote(e.Context)
-	}
-	if e.Server != "" {
-		line += " --server " + plan.Quote(e.Server)
-	}
-	return strings.TrimSpace(line+" "+flags) + e.kubeconfigFlag()
+	return e.pinned().Kubectl(words, namespace).When(flags != "", flags).String()
 }
 
 // tidy returns a command of this plugin for the namespace, or with none for all.
 func (e *examination) tidy(verb, namespace string, flags ...string) string {
-	words := []string{"helm tidy", verb, "-A"}
-	if namespace != "" {
-		words[2] = "-n " + namespace
-	}
-	if e.PinContext {
-		words = append(words, "--kube-context", plan.Quote(e.Context))
-	}
-	if e.Server != "" {
-		words = append(words, "--kube-apiserver", plan.Quote(e.Server))
-	}
-	return strings.Join(append(words, flags...), " ") + e.kubeconfigFlag()
-}
-
-func (e *examination) kubeconfigFlag() string {
-	if e.Kubeconfig == "" {
-		return ""
-	}
-	return " --kubeconfig " + plan.Quote(e.Kubeconfig)
+	return e.pinned().Tidy(verb, namespace, namespace == "").With(flags...).String()
 }
 
 // removal returns the flags of a patch that takes the chosen items out of a list, whose items are named
