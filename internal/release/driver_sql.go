@@ -16,28 +16,27 @@ import (
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
-// helmDriver goes through one of Helm's own drivers. Those have no conditional write, so it
+// helmDriver goes through Helm's own SQL driver. That has no conditional write, so it
 // compares just before writing, which leaves a short gap.
 type helmDriver struct {
-	open   func(ctx context.Context, namespace string) (helmdriver.Driver, error)
-	opened map[string]helmdriver.Driver
+	opened map[string]helmdriver.Driver // by namespace
 }
 
-func newSQLDriver() helmDriver {
-	return helmDriver{opened: map[string]helmdriver.Driver{}, open: func(ctx context.Context, namespace string) (helmdriver.Driver, error) {
-		connection := os.Getenv(connectionVariable)
-		if err := checkSchema(ctx, connection); err != nil {
-			return nil, err
-		}
-		return helmdriver.NewSQL(connection, discardLog, namespace)
-	}}
+func newSQLDriver() helmDriver { return helmDriver{opened: map[string]helmdriver.Driver{}} }
+
+func openSQL(ctx context.Context, namespace string) (helmdriver.Driver, error) {
+	connection := os.Getenv(connectionVariable)
+	if err := checkSchema(ctx, connection); err != nil {
+		return nil, err
+	}
+	return helmdriver.NewSQL(connection, discardLog, namespace)
 }
 
 func discardLog(string, ...any) {}
 
 func (d helmDriver) in(ctx context.Context, namespace string) (helmdriver.Driver, error) {
 	if d.opened[namespace] == nil {
-		opened, err := d.open(ctx, namespace)
+		opened, err := openSQL(ctx, namespace)
 		if err != nil {
 			return nil, fmt.Errorf("opening Helm's SQL storage: %w", err)
 		}
