@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -152,6 +153,20 @@ func TestClaimsWithTheSameLabelsStayWithTheirOwnRelease(t *testing.T) {
 	s.Uninstall("--delete-data").Exits(0).Lists("removed", "claim", shopClaim, "PersistentVolumeClaim/data-shop-db-1")
 	s.HoldsOnly(theirs.Refs()...)
 	s.Unchanged(theirs)
+}
+
+func TestAnotherReleasesClaimStaysThoughItsSetGoesWithOurObject(t *testing.T) {
+	s := scene.New(t)
+	s.InstallAs("blog", "look-alike-claims")
+	s.Install("look-alike-claims")
+	theirs := "PersistentVolumeClaim/data-blog-db-0"
+	s.Settle(2)
+	s.Patch("StatefulSet/blog-db", fmt.Sprintf("{metadata: {ownerReferences: [{apiVersion: apps/v1, kind: StatefulSet, name: shop-db, uid: %q}]}}",
+		s.Get("StatefulSet/shop-db").GetUID()))
+
+	s.Uninstall("--delete-data").Exits(0).Lists("removed", "claim", shopClaim)
+	s.Gone("StatefulSet/blog-db")
+	s.Intact(theirs)
 }
 
 func TestAClaimThatAStrangersPodMountsIsKept(t *testing.T) {

@@ -88,7 +88,7 @@ func TestABadConnectionStringIsNamedAndNotShown(t *testing.T) {
 }
 
 func TestTheSQLDriverIsJournaledAndPurgedAlike(t *testing.T) {
-	s := scene.New(t, scene.Alone, scene.NewestHelm3)
+	s := scene.New(t, scene.Alone, scene.NewestHelm3) // alone, as it may set a variable
 	s = withDatabase(s, startPostgreSQL(t, s))
 	namesake, role := s.Neighbour(), "ClusterRole/"+s.Namespace
 	namesake.Install("shared-hook", "--set=role="+s.Namespace)

@@ -36,6 +36,9 @@ func TestQPSAndBurstLimitAreHonoured(t *testing.T) {
 	mark, started := s.Mark(), time.Now()
 	// The survey alone takes more than fifty requests, so it cannot finish.
 	s.Uninstall("--qps=2", "--burst-limit=6", "--timeout=3s").Exits(1).Says("--timeout")
-	assert.LessOrEqual(t, len(s.Requests(mark)), 6+3+int(2*time.Since(started).Seconds()))
+	requests := s.Requests(mark)
+	assert.LessOrEqual(t, len(requests), 6+3+int(2*time.Since(started).Seconds()))
+	// Discovery comes before --timeout starts, and on an old server takes a request for each group.
+	assert.LessOrEqual(t, len(slices.DeleteFunc(requests, func(r lab.Request) bool { return r.Object.Resource == "" })), 6+2*3)
 	assert.Empty(t, s.Writes(mark))
 }

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -8,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/helm-tidy/helm-tidy/e2e/scene"
+	"github.com/helm-tidy/helm-tidy/internal/lab"
 )
 
 var collectedKinds = []string{"ReplicaSet/", "Pod/", "ControllerRevision/", "EndpointSlice/"}
@@ -126,6 +128,24 @@ func TestSweepFinishesAForegroundDeletionButNotAnOrphaning(t *testing.T) {
 	sweepNow(s).Exits(0).Lists("removed", "foreground", "ConfigMap/foreground")
 	s.HoldsOnly("ConfigMap/orphaning", "Pod/spared")
 	s.Intact("Pod/spared")
+}
+
+func TestSweepFreesAnObjectThatLosesOneOfTwoOwnersAndSparesItsLookAlike(t *testing.T) {
+	s := scene.New(t, scene.CollectorOff)
+	swept, stays := s.Create(configMapNamed("swept", ""), goneOwner(s, "owner")), s.Create(configMapNamed("stays", ""))
+	stuck := s.Create(configMapNamed("stuck", ""), swept, stays)
+	s.Create(podNamed("doomed", ""), stuck)
+	s.Create(configMapNamed("not-deleted", ""), swept, stays)
+	s.Delete("ConfigMap/stuck", metav1.DeletePropagationForeground)
+	mark := s.Mark()
+
+	sweepNow(s).Exits(0).Lists("removed", "foreground", "ConfigMap/stuck")
+	writes := s.Writes(mark)
+	freeing := slices.IndexFunc(writes, func(r lab.Request) bool { return r.Object.Name == "stuck" })
+	require.NotEqual(t, -1, freeing)
+	assert.Equal(t, metav1.NewUIDPreconditions(string(stuck.GetUID())), writes[freeing].DeleteOptions.Preconditions)
+	s.HoldsOnly("ConfigMap/stays", "ConfigMap/not-deleted")
+	s.Intact("ConfigMap/stays", "ConfigMap/not-deleted")
 }
 
 func TestSweepLeavesAForeignFinalizerUnlessItIsNamed(t *testing.T) {

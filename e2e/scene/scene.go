@@ -94,11 +94,8 @@ func New(t *testing.T, options ...Option) *Scene {
 	var err error
 	s.Checkout, err = checkout()
 	require.NoError(t, err)
-	version, err := chooseHelm(has(Helm3), has(Helm4))
+	version, err := chooseHelm(has)
 	require.NoError(t, err)
-	if has(NewestHelm3) {
-		version = lab.Helm3
-	}
 	if has(NoPlugin) {
 		s.HelmBinary, err = lab.NewHelm(t.Context(), version, t.TempDir())
 	} else {

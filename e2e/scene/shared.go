@@ -56,12 +56,14 @@ func (f *fixtures) remove() error {
 
 // The variables for a matrix run are read while tests run, which is when go test notes them for its cache.
 
-func chooseHelm(three, four bool) (lab.HelmVersion, error) {
+func chooseHelm(has func(Option) bool) (lab.HelmVersion, error) {
 	major := cmp.Or(os.Getenv("TIDY_HELM"), "3")
 	switch {
 	case major != "3" && major != "4":
 		return "", fmt.Errorf("TIDY_HELM is %q, but must be 3 or 4; TIDY_HELM3 and TIDY_HELM4 take full versions", major)
-	case four || major == "4" && !three:
+	case has(NewestHelm3):
+		return lab.Helm3, nil
+	case has(Helm4) || major == "4" && !has(Helm3):
 		return cmp.Or(lab.HelmVersion(os.Getenv("TIDY_HELM4")), lab.Helm4), nil
 	default:
 		return cmp.Or(lab.HelmVersion(os.Getenv("TIDY_HELM3")), lab.Helm3), nil
