@@ -1,120 +1,95 @@
 package uninstall
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/types"
-
-	"github.com/helm-tidy/helm-tidy/internal/plan"
-	"github.com/helm-tidy/helm-tidy/internal/release"
+	"github.com/helm-tidy/helm-tidy/internal/cluster"
+	"github.com/helm-tidy/helm-tidy/internal/engine"
 )
 
 // lastLook is the time that a run gets, after its own is up, to say what holds the objects that remain.
 const lastLook = 5 * time.Second
 
-var errInterrupted = errors.New("interrupted; the same command carries on from here")
+const carriesOn = "the same command carries on from here"
 
-// conclude turns the ledger into the report.
-func (r *run) conclude(ctx context.Context, err error) *Report {
-	_, inHook := errors.AsType[hookFailure](err)
-	timedOut := err != nil && !inHook && errors.Is(ctx.Err(), context.DeadlineExceeded)
-	if err != nil && errors.Is(ctx.Err(), context.Canceled) {
-		err = errInterrupted
-	}
-	superseded := errors.Is(err, release.ErrReinstalled) || errors.Is(err, release.ErrTakenOver)
+var errInterrupted = errors.New("interrupted; " + carriesOn)
 
-	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastLook)
+// conclude turns the engine's outcomes, and the error that ended the run, into the report.
+func (r *run) conclude(runCtx context.Context, err error) *Report {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(runCtx), lastLook)
 	defer cancel()
-	if r.begun && err != nil && !superseded {
-		_ = r.lookWhenQuiet(ctx) // failing that, the report has what was last seen
+	superseded := errors.Is(err, engine.ErrReinstalled) || errors.Is(err, engine.ErrTakenOver)
+	stoppedHalfway := err != nil && r.engine.Phase().DeletesBegun() && !superseded
+	if stoppedHalfway {
+		if wait, _ := r.engine.LookAgain(ctx); wait > 0 && cluster.Sleep(ctx, wait) == nil {
+			_, _ = r.engine.LookAgain(ctx) // failing that, the report has what was last seen
+		}
 	}
-	if r.plan != nil {
-		r.list(ctx, err == nil || (r.begun && !superseded))
-		r.report.NotChecked = r.notChecked()
-		r.report.blind = len(r.unread()) > 0 || (r.Strict && len(r.report.NotChecked) > 0)
+	if r.engine.Plan() != nil {
+		r.listObjects(ctx, err == nil || stoppedHalfway)
+		r.listGaps()
 	}
-	if r.gcWait >= time.Second && r.ledger.collectorIdle() {
+	if r.engine.CollectorWait >= time.Second && r.engine.CollectorIdle() {
 		r.report.warn("The garbage collector removed nothing while tidy waited. To find out why, run: " + r.doctorCommand().String())
 	}
-
-	switch {
-	case (timedOut || errors.Is(err, errStuck)) && r.report.has(Remaining):
-		err = nil
-	case timedOut:
-		err = fmt.Errorf("--timeout (%s) ran out before the result was proved; the same command carries on from here", r.Timeout)
-	case errors.Is(err, release.ErrReinstalled):
+	if err != nil && !superseded {
+		err = r.explainEnd(ctx, err, runCtx.Err())
+	} else if errors.Is(err, engine.ErrReinstalled) {
 		err = fmt.Errorf("stopped, because %w", err)
-	case err != nil && r.begun && !r.spent && !inHook && !superseded && !errors.Is(err, errInterrupted):
-		err = fmt.Errorf("%w; the same command carries on from here", err)
 	}
-	if r.task.Release == nil {
+	if r.release.Name == "" {
 		return r.report.fail(err).close()
 	}
-	return r.report.of(r.task.Release.ReleaseID, err)
+	return r.report.of(r.release, err)
 }
 
-// list adds the ledger's objects. A run that stopped before it began lists only what it did, and why it stopped.
-func (r *run) list(ctx context.Context, whole bool) {
-	collateral := map[types.UID]plan.Ref{}
-	for _, found := range r.plan.Collateral {
-		for _, o := range found.Objects {
-			if !r.task.AllowCollateral {
-				collateral[o.UID] = found.Container.Ref
-			}
-		}
+// explainEnd words the error that ended the run. It returns nil if the objects that remain say it all.
+// stopped is the error of the run's context.
+func (r *run) explainEnd(ctx context.Context, err, stopped error) error {
+	timeUp := fmt.Errorf("--timeout (%s) ran out", r.Timeout)
+	timedOut := errors.Is(stopped, context.DeadlineExceeded)
+	if timedOut && r.engine.Outage() == nil {
+		err = cmp.Or(r.engine.UnfinishedHook(ctx, timeUp), err)
 	}
-	entries := slices.DeleteFunc(r.ledger.sorted(), func(e *entry) bool {
-		_, inside := collateral[e.UID]
-		return !whole && !e.gone && !inside
+	hook, inHook := errors.AsType[*engine.HookError](err)
+	switch phase := r.engine.Phase(); {
+	case errors.Is(stopped, context.Canceled):
+		return errInterrupted
+	case inHook:
+		if hook.Phase == engine.PreDeleteHooks {
+			err = fmt.Errorf("%w; nothing of the release was deleted", err)
+		}
+		return fmt.Errorf("%w. Run again to retry the hook, or skip it with: %s", err, r.command.With("--no-hooks"))
+	case timedOut && r.engine.Outage() != nil:
+		return fmt.Errorf("%w while waiting for the API server (%w); %s", timeUp, r.engine.Outage(), carriesOn)
+	case (timedOut || errors.Is(err, engine.ErrStuck)) && r.report.has(Remaining):
+		return nil
+	case timedOut:
+		return fmt.Errorf("%w before the result was proved; %s", timeUp, carriesOn)
+	case phase.DeletesBegun() && !phase.RecordPurged():
+		return fmt.Errorf("%w; %s", err, carriesOn)
+	}
+	return err
+}
+
+// listGaps lists what could not be read, the needed parts first.
+func (r *run) listGaps() {
+	gaps, blind := r.engine.Gaps()
+	for _, gap := range r.gaps {
+		gaps = append(gaps, engine.Gap{Gap: gap})
+	}
+	for _, gap := range gaps {
+		r.report.NotChecked = append(r.report.NotChecked,
+			NotChecked{Resource: gap.Resource, Namespace: gap.Namespace, Error: gap.Err.Error(), Needed: gap.Needed || r.Strict})
+	}
+	rank := map[bool]int{true: 0, false: 1}
+	slices.SortFunc(r.report.NotChecked, func(a, b NotChecked) int {
+		return cmp.Or(rank[a.Needed]-rank[b.Needed], cmp.Compare(a.Resource, b.Resource), cmp.Compare(a.Namespace, b.Namespace))
 	})
-	var holds map[*entry]hold
-	if whole {
-		holds = r.holds(ctx, entries)
-	}
-	for _, e := range entries {
-		o := Object{
-			APIVersion: e.APIVersion, Kind: e.Kind.Kind, Namespace: e.Namespace, Name: e.Name, UID: e.UID, Owner: e.owner,
-			Reason: Reason(e.Reason), Detail: e.Detail,
-		}
-		if strings.HasPrefix(string(e.UID), foreseenPrefix) {
-			o.UID = ""
-		}
-		if r.task.Release != nil {
-			o.Release = r.task.Release.Name
-		}
-		switch hold, held := holds[e]; {
-		case e.gone:
-			credit := r.ledger.creditFor(e)
-			o.Outcome, o.By, o.Detail = Removed, credit.by, credit.why
-		case held:
-			o.Outcome, o.Reason, o.Detail, o.Hint = Remaining, Reason(hold.Reason), hold.Detail, hold.hint
-		case e.Going():
-			o.Outcome = Planned
-		default:
-			o.Outcome = Kept
-			r.explainKept(&o, e)
-			if container, inside := collateral[e.UID]; inside && !whole {
-				o.Detail, o.Hint = "would go with "+container.String(), ""
-			}
-		}
-		r.report.Objects = append(r.report.Objects, o)
-	}
-}
-
-// explainKept names the flag while a rerun can still take it, and kubectl once the proof has gone with the record.
-func (r *run) explainKept(o *Object, e *entry) {
-	switch {
-	case e.Deleting() && e.Flag == "":
-		o.Detail += "; someone has deleted it already"
-	case e.Flag == "":
-	case r.task.Mode == plan.Sweep || r.DryRun || !r.begun:
-		o.Detail, o.Hint = e.Detail+"; "+e.Flag+" removes it", r.command.With(e.Flag).String()
-	default:
-		o.Detail, o.Hint = e.Detail+"; kept without "+e.Flag, r.kubectl("delete", e.Ref).String()
-	}
+	r.report.blind = blind || (r.Strict && len(gaps) > 0)
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -37,28 +36,15 @@ func connect(ctx context.Context, target Target) (*connection, error) {
 	} else if err != nil {
 		return nil, err
 	}
-	store, err := release.Open(client, target.Namespace, target.Driver)
+	store, err := release.Open(client, target.Namespace, target.Driver, target.CacheDir)
 	return &connection{
 		Target: target, client: client, store: store,
 		pretendReleases: sets.New[string](), pretendObjects: sets.New[types.UID](),
 	}, err
 }
 
-func (c *connection) announce(format string, args ...any) {
+func (c *connection) progress(progress Progress) {
 	if c.Progress != nil {
-		c.Progress(Progress{Message: fmt.Sprintf(format, args...)})
+		c.Progress(progress)
 	}
-}
-
-func (c *connection) waiting(message string) {
-	if c.Progress != nil {
-		c.Progress(Progress{Message: message, Waiting: true})
-	}
-}
-
-func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
-	if timeout == 0 {
-		return context.WithCancel(ctx)
-	}
-	return context.WithTimeout(ctx, timeout)
 }

@@ -10,6 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/helm-tidy/helm-tidy/internal/engine"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
@@ -24,8 +25,8 @@ func (s *sweeper) recordEvents(ctx context.Context, report *Report) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 6*lastLook)
 	defer cancel()
 	removed := map[string][]plan.Ref{}
-	for _, e := range s.ledger.sorted() {
-		if e.gone {
+	for _, e := range s.engine.Outcomes() {
+		if e.Gone && e.Going() {
 			namespace := cmp.Or(e.Namespace, metav1.NamespaceDefault)
 			removed[namespace] = append(removed[namespace], e.Ref)
 		}
@@ -45,7 +46,7 @@ func (s *sweeper) recordEvents(ctx context.Context, report *Report) {
 }
 
 func eventMessage(refs []plan.Ref) string {
-	message := "Removed " + countKinds(refs, func(ref plan.Ref) plan.Ref { return ref })
+	message := "Removed " + engine.CountKinds(refs, func(ref plan.Ref) plan.Ref { return ref })
 	if len(refs) > 1 {
 		names := make([]string, len(refs))
 		for i, ref := range refs {

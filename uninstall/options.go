@@ -26,6 +26,8 @@ type Target struct {
 	Namespace string
 	// Driver is Helm's storage driver: secret (the default), configmap or sql.
 	Driver string
+	// CacheDir, if set, is a folder in which to remember what other releases list, so that each record is decoded once.
+	CacheDir string
 	// Context is the name of the kubeconfig context, for messages.
 	Context string
 	// PinContext makes the commands in hints name Context, as they must if it is not the current one.
@@ -45,6 +47,8 @@ type Progress struct {
 	Message string
 	// Waiting marks a state, which the next Progress replaces, as against an event.
 	Waiting bool
+	// Notice marks a line that should stay in view: a warning, or the scope of a sweep.
+	Notice bool
 }
 
 // Cascade says what becomes of the dependents of the release's objects, as for `helm uninstall`.

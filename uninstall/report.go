@@ -23,6 +23,8 @@ type Report struct {
 	err   error
 	scan  bool
 	blind bool
+	// unfinished is true if something remained of one of several releases, even if a later one then removed it.
+	unfinished bool
 }
 
 // Release is the result for one of the releases that were named.
@@ -76,9 +78,6 @@ const (
 	ByTidy Actor = "tidy"
 )
 
-// Reason is the proof, guard or hold behind an outcome. docs/safety.md lists the values.
-type Reason string
-
 // NotChecked is a part of the cluster that could not be read.
 type NotChecked struct {
 	Resource  string `json:"resource"`
@@ -113,7 +112,7 @@ func (r *Report) ExitCode() int {
 		return ExitError
 	case r.DryRun:
 		return ExitClean
-	case r.has(Remaining), r.scan && r.has(Planned):
+	case r.has(Remaining), r.unfinished, r.scan && r.has(Planned):
 		return ExitRemaining
 	case r.blind:
 		return ExitNotChecked
@@ -130,30 +129,38 @@ func (r *Report) fail(err error) *Report {
 	return r
 }
 
-func (r *Report) warn(warning string) {
-	if !slices.Contains(r.Warnings, warning) {
+// warn reports whether the warning is new.
+func (r *Report) warn(warning string) bool {
+	known := slices.Contains(r.Warnings, warning)
+	if !known {
 		r.Warnings = append(r.Warnings, warning)
 	}
+	return !known
 }
 
 func (r *Report) close() *Report {
 	if r.err != nil {
 		r.Error = r.err.Error()
 	}
-	r.Clean = r.err == nil && !r.blind && !r.has(Remaining) && !r.has(Planned)
+	r.Clean = r.err == nil && !r.blind && !r.unfinished && !r.has(Remaining) && !r.has(Planned)
 	return r
 }
 
-// merge adds one release's report. What an earlier release kept for a later one's sake, the later one may remove.
+// merge adds one release's report, and lists each object once. If two releases list one, the one that
+// keeps it gives way: it may be keeping it for the other's sake.
 func (r *Report) merge(part *Report) {
-	later := map[types.UID]Outcome{}
-	for _, o := range part.Objects {
-		later[o.UID] = o.Outcome
+	listed := map[types.UID]int{}
+	for i, o := range r.Objects {
+		listed[o.UID] = i
 	}
-	r.Objects = slices.DeleteFunc(r.Objects, func(o Object) bool {
-		return o.UID != "" && later[o.UID] != "" && o.Outcome != Removed
-	})
-	r.Objects = append(r.Objects, part.Objects...)
+	for _, o := range part.Objects {
+		switch i, twice := listed[o.UID]; {
+		case !twice || o.UID == "":
+			r.Objects = append(r.Objects, o)
+		case o.Outcome != Kept || r.Objects[i].Outcome == Kept:
+			r.Objects[i] = o
+		}
+	}
 	for _, gap := range part.NotChecked {
 		same := func(known NotChecked) bool { return known.Resource == gap.Resource && known.Namespace == gap.Namespace }
 		if i := slices.IndexFunc(r.NotChecked, same); i < 0 {
@@ -166,6 +173,6 @@ func (r *Report) merge(part *Report) {
 		r.warn(warning)
 	}
 	r.Releases = append(r.Releases, part.Releases...)
-	r.blind = r.blind || part.blind
+	r.blind, r.unfinished = r.blind || part.blind, r.unfinished || part.has(Remaining)
 	r.fail(part.err)
 }

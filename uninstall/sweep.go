@@ -3,17 +3,17 @@ package uninstall
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/helm-tidy/helm-tidy/internal/engine"
 	"github.com/helm-tidy/helm-tidy/internal/hint"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/release"
 )
 
 // Sweep removes what the garbage collector owes, the leftovers of a release that is already gone,
@@ -47,8 +47,9 @@ func sweep(ctx context.Context, target Target, options SweepOptions, unbounded b
 			return Failed(err)
 		}
 	}
-	s := newSweeper(c, options)
+	s := c.newSweeper(options, engine.Config{}, c.sweepCommand(options))
 	s.unbounded = unbounded
+	c.progress(Progress{Message: s.scope(), Notice: true})
 	report := s.conclude(ctx, s.sweep(ctx))
 	if options.Event {
 		s.recordEvents(ctx, report)
@@ -60,77 +61,123 @@ func sweep(ctx context.Context, target Target, options SweepOptions, unbounded b
 type sweeper struct {
 	*run
 	options   SweepOptions
+	others    *release.Others
 	unbounded bool
 }
 
-func newSweeper(c *connection, options SweepOptions) *sweeper {
+// newSweeper fills in the rest of the config.
+func (c *connection) newSweeper(options SweepOptions, config engine.Config, command hint.Command) *sweeper {
 	namespace := c.Namespace
 	if options.AllNamespaces {
 		namespace = ""
 	}
-	task := plan.Task{Mode: plan.Sweep, Jobs: options.Jobs, MinAge: options.MinAge}
+	others := c.store.Others(c.pretendReleases.Clone())
+	config.Task.Mode, config.Record, config.Others, config.Reach = plan.SweepAll, engine.NoRecord{}, others, engine.NamespaceReach(namespace)
+	config.Task.Jobs, config.Task.MinAge = options.Jobs, options.MinAge
+	if options.Jobs {
+		config.Reach = engine.NamespaceReach(namespace, plan.Job)
+	}
 	if options.Selector != "" {
-		task.JobSelector, _ = labels.Parse(options.Selector) // validate has parsed it
+		config.Task.JobSelector, _ = labels.Parse(options.Selector) // validate has parsed it
 	}
 	if options.Release != "" {
-		task.Release = &plan.Release{ReleaseID: plan.ReleaseID{Name: options.Release, Namespace: namespace}, Home: namespace}
+		id := plan.ReleaseID{Name: options.Release, Namespace: namespace}
+		config.Task.Mode, config.Task.Release = plan.SweepRelease, &plan.Inventory{ReleaseID: id, StorageNamespace: namespace}
+		config.Record = release.Absent{Store: c.store, ID: id}
 	}
-	reach := reach{namespaces: sets.New(namespace), clusterScope: options.AllNamespaces}
-	if options.Jobs {
-		reach.whole = []plan.Kind{plan.Job}
+	r := c.newRun(config, options.Common, command)
+	r.rerunTakesFlags = true
+	return &sweeper{run: r, options: options, others: others}
+}
+
+// scope says where the sweep looks and for what, so that a forgotten -n or an empty name shows at once.
+func (s *sweeper) scope() string {
+	verb, where, what := "Sweeping", "namespace "+s.Namespace, "whatever the garbage collector has left, of any release"
+	if s.DryRun {
+		verb = "Scanning"
 	}
-	r := c.newRun(task, options.Common, reach)
-	r.command = c.sweepCommand(options)
-	if task.Release != nil {
-		r.check = func(ctx context.Context) error { return c.store.CheckAbsent(ctx, task.Release.ReleaseID) }
+	if s.options.AllNamespaces {
+		where = "all namespaces"
 	}
-	return &sweeper{run: r, options: options}
+	if s.Context != "" {
+		where += " of context " + s.Context
+	}
+	if s.options.Release != "" {
+		what = fmt.Sprintf("the leftovers of release %q", s.options.Release)
+	}
+	if s.options.Jobs {
+		what += ", and succeeded Jobs"
+	}
+	if s.options.Selector != "" {
+		what += " that match " + s.options.Selector
+	}
+	if s.options.MinAge > 0 {
+		what += ", if older than " + s.options.MinAge.String()
+	}
+	return fmt.Sprintf("%s %s for %s.", verb, where, what)
 }
 
 func (s *sweeper) sweep(ctx context.Context) error {
-	if err := s.refuseInstalled(ctx); err != nil {
-		return err
+	if s.release.Name != "" {
+		if err := s.refuseInstalled(ctx); err != nil {
+			return err
+		}
 	}
 	if err := s.survey(ctx); err != nil {
 		return err
 	}
-	count := len(s.plan.Pending(plan.Rest))
+	count := s.pending()
 	if count > s.options.MaxDeletes && !s.unbounded {
 		s.options.MaxDeletes = count
-		return fmt.Errorf("refusing to delete %s, which is more than --max-deletes; nothing was changed. See them with `helm tidy scan`, then run: %s",
-			plan.Count(count, "object"), s.sweepCommand(s.options).With("--max-deletes "+strconv.Itoa(count)))
+		return fmt.Errorf("refusing to delete %s, which is more than --max-deletes; nothing was changed. See them with `%s`, then run: %s",
+			plan.Count(count, "object"), s.command.With("--dry-run"), s.sweepCommand(s.options).With("--max-deletes "+strconv.Itoa(count)))
 	}
 	if s.DryRun || count == 0 {
 		return nil
 	}
-	s.announce("sweeping %s", plan.Count(count, "object"))
-	// From here on only these objects and their dependents count, so the cap holds, and a busy cluster converges.
-	s.begun, s.task.Closed = true, true
-	return s.converge(ctx, plan.Rest)
+	s.progress(Progress{Message: "sweeping " + plan.Count(count, "object")})
+	return s.finish(ctx)
 }
 
-func (s *sweeper) refuseInstalled(ctx context.Context) error {
-	release := s.task.Release
-	if release == nil {
-		return nil
-	}
-	if err := s.others.Refresh(ctx); err != nil {
-		return fmt.Errorf("cannot tell whether it is installed: %w", err)
-	}
-	for _, other := range s.others.Releases {
-		if other.Name == release.Name && slices.Contains([]string{"", other.Namespace, other.Home}, release.Namespace) {
-			return fmt.Errorf("it is still installed, with its record in %s. To remove it, run: %s", other.Home, s.driverOf(other)+s.uninstallIn(other.Home).String())
+func (s *sweeper) pending() int { return len(s.engine.Plan().Pending(plan.Rest)) }
+
+// namesakes returns the installed releases that have the swept one's name, wherever they are.
+func (s *sweeper) namesakes() []*plan.Inventory {
+	releases, _ := s.others.Inventories()
+	var found []*plan.Inventory
+	for _, other := range releases {
+		if other.Name == s.release.Name {
+			found = append(found, other)
 		}
 	}
-	home, err := s.store.Unfinished(ctx, release.ReleaseID)
-	if home != "" {
-		return fmt.Errorf("its uninstall is unfinished, and its record knows more than a sweep can. To carry on, run: %s", s.uninstallIn(home))
+	return found
+}
+
+// refuseInstalled goes by where a release's objects are, which only its decoded record tells. A record
+// in the swept namespace whose objects are elsewhere is another release, and no command here may aim at it.
+func (s *sweeper) refuseInstalled(ctx context.Context) error {
+	err := s.others.Refresh(ctx)
+	if err == nil && len(s.namesakes()) > 0 && s.others.Want(sets.New(s.release.Namespace)) {
+		err = s.others.Refresh(ctx)
+	}
+	if err := cmp.Or(err, s.others.Denial(s.release.Namespace)); err != nil {
+		return fmt.Errorf("cannot tell whether it is installed: %w", err)
+	}
+	for _, other := range s.namesakes() {
+		if s.release.Namespace == "" || s.release.Namespace == other.Namespace {
+			return fmt.Errorf("it is still installed, with its record in %s. To remove it, run: %s",
+				other.StorageNamespace, s.driverOf(other)+s.uninstallIn(other.StorageNamespace).String())
+		}
+	}
+	stored, err := release.Absent{Store: s.store, ID: s.release}.Unfinished(ctx)
+	if stored != "" {
+		return fmt.Errorf("its uninstall is unfinished, and its record knows more than a sweep can. To carry on, run: %s", s.uninstallIn(stored))
 	}
 	return err
 }
 
 // driverOf returns the variable to set, if the release is not stored where HELM_DRIVER says.
-func (s *sweeper) driverOf(release *plan.Release) string {
+func (s *sweeper) driverOf(release *plan.Inventory) string {
 	for record := range release.Records {
 		if driver := strings.ToLower(record.Kind.Kind); !strings.HasPrefix(cmp.Or(s.Driver, "secret"), driver) {
 			return "HELM_DRIVER=" + driver + " "
@@ -140,39 +187,5 @@ func (s *sweeper) driverOf(release *plan.Release) string {
 }
 
 func (s *sweeper) uninstallIn(namespace string) hint.Command {
-	there := *s.connection
-	there.Namespace = namespace
-	return there.tidy("uninstall "+s.options.Release, false)
-}
-
-// uninstallWithoutRecord sweeps by name, and fails as Helm does if there is nothing to remove.
-func (c *connection) uninstallWithoutRecord(ctx context.Context, name string, options Options) *Report {
-	s := newSweeper(c, SweepOptions{Common: options.Common, Release: name, MaxDeletes: DefaultMaxDeletes})
-	s.task.Orphan = options.Cascade == Orphan
-	err := s.sweep(ctx)
-	notFound := err == nil && !s.begun && s.gone(plan.Rest)
-	if notFound && !options.IgnoreNotFound {
-		err = s.notFound(name)
-	}
-	report := s.conclude(ctx, err)
-	report.Releases[0].NotFound = notFound
-	return report
-}
-
-// notFound says where it looked, because the usual cause is the wrong namespace or context.
-func (s *sweeper) notFound(name string) error {
-	message := fmt.Sprintf("not found in namespace %s of the cluster at %s", s.Namespace, s.Config.Host)
-	if s.Context != "" {
-		message += fmt.Sprintf(" (context %s)", s.Context)
-	}
-	var elsewhere []string
-	for _, other := range s.others.Releases {
-		if other.Name == name {
-			elsewhere = append(elsewhere, other.Home)
-		}
-	}
-	if len(elsewhere) > 0 {
-		message += "; a release of that name is in " + plan.Enumerate(elsewhere, 3)
-	}
-	return errors.New(message)
+	return s.pinned().Tidy("uninstall "+s.release.Name, namespace, false)
 }

@@ -2,12 +2,10 @@ package uninstall
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/helm-tidy/helm-tidy/internal/plan"
-	"github.com/helm-tidy/helm-tidy/internal/release"
 )
 
 // Run uninstalls the releases in turn. It stops early only at one that is left running, because a
@@ -55,26 +53,6 @@ func (c *connection) pretend(name string, report *Report) {
 			c.pretendObjects.Insert(o.UID)
 		}
 	}
-}
-
-// uninstall also returns whether the release's workloads are still as they were.
-func (c *connection) uninstall(ctx context.Context, name string, options Options) (report *Report, running bool) {
-	ctx, cancel := withTimeout(ctx, options.Timeout)
-	defer cancel()
-	history, err := c.store.History(ctx, name)
-	if errors.Is(err, release.ErrNotFound) {
-		return c.uninstallWithoutRecord(ctx, name, options), false
-	} else if err != nil {
-		return newReport().of(plan.ReleaseID{Name: name, Namespace: c.Namespace}, err), true
-	}
-	u := newUninstaller(c, history, options)
-	err = u.uninstall(ctx)
-	if options.DryRun && !options.KeepHistory {
-		for _, record := range u.sortedObjects(history.Records.Has) {
-			c.pretendObjects.Insert(record.UID)
-		}
-	}
-	return u.conclude(ctx, err), !u.dismantled && (err != nil || !options.DryRun)
 }
 
 // of closes the report as that of one release.

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"helm.sh/helm/v3/pkg/helmpath"
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/helm-tidy/helm-tidy/internal/plan"
@@ -51,7 +52,7 @@ func (g *globals) target(log io.Writer) (uninstall.Target, error) {
 		file = ""
 	}
 	return uninstall.Target{
-		Config: config, Namespace: g.Namespace(), Driver: os.Getenv("HELM_DRIVER"),
+		Config: config, Namespace: g.Namespace(), Driver: os.Getenv("HELM_DRIVER"), CacheDir: helmpath.CachePath("tidy"),
 		Context: name, PinContext: g.KubeContext != "", Server: g.KubeAPIServer, Kubeconfig: file,
 	}, nil
 }

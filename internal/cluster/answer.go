@@ -13,14 +13,17 @@ import (
 const fewOwners = 8
 
 // Answer fetches what a plan asked about the cluster, and reports whether it tried anything new.
-func (v *View) Answer(ctx context.Context, questions plan.Questions) bool {
+// Like Look, it returns an error only if the API server could not be reached.
+func (v *View) Answer(ctx context.Context, questions plan.Questions) (bool, error) {
 	scopes := sets.New[plan.Scope]()
 	for scope := range questions.Scopes {
 		if !v.Complete(scope) && v.Failures[scope] == nil {
 			scopes.Insert(scope)
 		}
 	}
-	v.Look(ctx, scopes)
+	if err := v.Look(ctx, scopes); err != nil {
+		return false, err
+	}
 
 	var pods []plan.Scope
 	for namespace := range questions.Mounts {
@@ -30,20 +33,20 @@ func (v *View) Answer(ctx context.Context, questions plan.Questions) bool {
 	}
 	v.list(ctx, pods, func(plan.Kind) Depth { return Whole })
 	for _, scope := range pods {
-		if v.Failures[scope] == nil && ctx.Err() == nil {
+		if v.Failures[scope] == nil && ctx.Err() == nil && v.outage == nil {
 			v.Mounts.Insert(scope.Namespace)
 		}
 	}
 
 	owners := questions.Owners.Difference(v.unanswered)
 	v.findOwners(ctx, owners)
-	return scopes.Len()+len(pods)+len(owners) > 0
+	return scopes.Len()+len(pods)+len(owners) > 0, v.takeOutage()
 }
 
 // findOwners settles whether each owner is gone. A listing that starts after the dependent was
 // seen is as good as a read by name, and keeps the requests from growing with the litter.
-func (v *View) findOwners(ctx context.Context, owners sets.Set[plan.Sought]) {
-	groups := map[plan.Scope][]plan.Sought{}
+func (v *View) findOwners(ctx context.Context, owners sets.Set[plan.OwnerKey]) {
+	groups := map[plan.Scope][]plan.OwnerKey{}
 	for owner := range owners {
 		scope := owner.Scope()
 		if everywhere := (plan.Scope{Kind: owner.Kind}); v.Read.Has(everywhere) {
@@ -51,7 +54,7 @@ func (v *View) findOwners(ctx context.Context, owners sets.Set[plan.Sought]) {
 		}
 		groups[scope] = append(groups[scope], owner)
 	}
-	var single []plan.Sought
+	var single []plan.OwnerKey
 	var crowded []plan.Scope
 	for scope, group := range groups {
 		if len(group) > fewOwners {
@@ -84,8 +87,9 @@ func (v *View) findOwners(ctx context.Context, owners sets.Set[plan.Sought]) {
 	}
 }
 
-func (v *View) found(owner plan.Sought, scope plan.Scope, alive bool, err error) {
+func (v *View) found(owner plan.OwnerKey, scope plan.Scope, alive bool, err error) {
 	switch {
+	case v.noteOutage(scope.Kind, err):
 	case err != nil:
 		v.unanswered.Insert(owner)
 		v.Lookups[scope] = err

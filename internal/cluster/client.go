@@ -5,6 +5,8 @@ import (
 	"context"
 	"net"
 	"net/http"
+	"net/http/httptrace"
+	"os"
 	"sync"
 	"time"
 
@@ -69,16 +71,29 @@ func Connect(ctx context.Context, config *rest.Config) (*Client, error) {
 	if err := c.dial(); err != nil {
 		return nil, explain(err, config)
 	}
-	// One small request first: it fails fast, and opens the connection that all the others share.
-	contact, cancel := context.WithTimeout(ctx, contactTimeout)
-	defer cancel()
-	if err := c.discovery.RESTClient().Get().AbsPath("/version").Do(contact).Error(); err != nil && !Forbidden(err) {
+	if err := c.contact(ctx); err != nil && !Forbidden(err) {
 		return nil, explain(err, config)
 	}
 	if err := c.Discover(ctx); err != nil {
 		return nil, explain(err, config)
 	}
 	return c, nil
+}
+
+// contact sends one small request: it fails fast, and opens the connection that all the others share.
+// Its time limit starts with the connection, because a login may wait for the user's browser before that.
+func (c *Client) contact(ctx context.Context) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{GetConn: func(string) {
+		time.AfterFunc(contactTimeout, func() { cancel(os.ErrDeadlineExceeded) })
+	}})
+	return c.discovery.RESTClient().Get().AbsPath("/version").Do(ctx).Error()
+}
+
+// Ready reports whether the API server has finished starting. Until then it may deny requests that it will allow.
+func (c *Client) Ready(ctx context.Context) bool {
+	return c.discovery.RESTClient().Get().AbsPath("/readyz").Timeout(requestTimeout).MaxRetries(0).Do(ctx).Error() == nil
 }
 
 func (c *Client) dial() error {

@@ -18,16 +18,9 @@ import (
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
-// Runs reports whether Helm waits for a hook of this kind to finish.
-func Runs(kind plan.Kind) bool { return kind == plan.Job || kind == plan.Pod }
-
 // Succeeded reports whether the Job or Pod is there and has succeeded.
 func (c *Client) Succeeded(ctx context.Context, ref plan.Ref) (bool, error) {
-	r, err := c.resource(ref.Kind)
-	if err != nil {
-		return false, err
-	}
-	u, err := c.dynamic.Resource(r.version()).Namespace(ref.Namespace).Get(ctx, ref.Name, metav1.GetOptions{})
+	u, err := c.getWhole(ctx, ref)
 	if absent(err) {
 		return false, nil
 	} else if err != nil {

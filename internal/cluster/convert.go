@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"bytes"
 	"maps"
 	"slices"
 	"time"
@@ -15,7 +16,10 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/track"
 )
+
+var releaseNameField = []byte(`"f:` + track.HelmReleaseName + `"`)
 
 func fromMetadata(kind plan.Kind, version schema.GroupVersionResource, m metav1.Object) *plan.Object {
 	o := &plan.Object{
@@ -23,16 +27,27 @@ func fromMetadata(kind plan.Kind, version schema.GroupVersionResource, m metav1.
 		APIVersion: version.GroupVersion().String(), UID: m.GetUID(), ResourceVersion: m.GetResourceVersion(),
 		Labels: m.GetLabels(), Finalizers: m.GetFinalizers(), Created: m.GetCreationTimestamp().Time,
 	}
+	if len(m.GetOwnerReferences()) == 0 { // only hooks are told by it, and there are many pods
+		o.GenerateName = m.GetGenerateName()
+	}
+	for _, entry := range m.GetManagedFields() {
+		if !slices.Contains(o.Managers, entry.Manager) {
+			o.Managers = append(o.Managers, entry.Manager)
+		}
+		if o.AnnotatedBy == "" && entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), releaseNameField) {
+			o.AnnotatedBy = entry.Manager
+		}
+	}
 	annotations := m.GetAnnotations()
 	maps.DeleteFunc(annotations, func(key, _ string) bool { return !plan.ReadsAnnotation(key) })
 	if len(annotations) > 0 {
 		o.Annotations = annotations
 	}
 	if deadline := m.GetDeletionTimestamp(); deadline != nil {
-		o.Deadline = deadline.Time
+		o.DeletionTimestamp = deadline.Time
 	}
 	if grace := m.GetDeletionGracePeriodSeconds(); grace != nil {
-		o.Grace = time.Duration(*grace) * time.Second
+		o.GracePeriod = time.Duration(*grace) * time.Second
 	}
 	for _, owner := range m.GetOwnerReferences() {
 		o.Owners = append(o.Owners, plan.Owner{

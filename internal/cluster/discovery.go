@@ -20,6 +20,7 @@ import (
 // resource is a served kind.
 type resource struct {
 	namespaced bool
+	byName     bool                          // see plan.Type
 	versions   []schema.GroupVersionResource // the preferred one first
 	working    atomic.Int32                  // the version that last answered
 }
@@ -50,13 +51,15 @@ func (c *Client) Discover(ctx context.Context) error {
 			return fmt.Errorf("discovery: %w", err)
 		}
 		for _, r := range list.APIResources {
-			// What cannot be deleted (metrics, reviews) is not stored, and Events expire by themselves.
+			// What cannot be deleted (metrics, reviews) is not stored.
 			kind := plan.KindOf(list.GroupVersion, r.Kind)
-			if strings.Contains(r.Name, "/") || !slices.Contains(r.Verbs, "delete") || (r.Kind == "Event" && !plan.Custom(kind)) {
+			if strings.Contains(r.Name, "/") || !slices.Contains(r.Verbs, "delete") {
 				continue
 			}
 			if served[kind] == nil {
-				served[kind] = &resource{namespaced: r.Namespaced}
+				// Events are many, and expire by themselves.
+				isEvent := r.Kind == "Event" && !plan.Custom(kind)
+				served[kind] = &resource{namespaced: r.Namespaced, byName: isEvent || !slices.Contains(r.Verbs, "list")}
 			}
 			served[kind].versions = append(served[kind].versions, version.WithResource(r.Name))
 		}
@@ -88,7 +91,7 @@ func (c *Client) Types() map[plan.Kind]plan.Type {
 	defer c.mu.RUnlock()
 	types := make(map[plan.Kind]plan.Type, len(c.served))
 	for kind, r := range c.served {
-		types[kind] = plan.Type{Namespaced: r.namespaced, Resource: r.versions[0].GroupResource().String()}
+		types[kind] = plan.Type{Namespaced: r.namespaced, ByName: r.byName, Resource: r.versions[0].GroupResource().String()}
 	}
 	return types
 }
@@ -109,18 +112,6 @@ func (c *Client) UndiscoveredGroups() sets.Set[string] {
 	return groups
 }
 
-// ServedAs returns the apiVersion under which to create an object that a manifest has under this one.
-func (c *Client) ServedAs(apiVersion, kind string) (string, bool) {
-	r, err := c.resource(plan.KindOf(apiVersion, kind))
-	if err != nil {
-		return "", false
-	}
-	if slices.ContainsFunc(r.versions, func(v schema.GroupVersionResource) bool { return v.GroupVersion().String() == apiVersion }) {
-		return apiVersion, true
-	}
-	return r.versions[0].GroupVersion().String(), true
-}
-
 // ErrNotServed means that discovery does not list the kind.
 var ErrNotServed = errors.New("not served")
 
@@ -131,19 +122,4 @@ func (c *Client) resource(kind plan.Kind) (*resource, error) {
 		return r, nil
 	}
 	return nil, fmt.Errorf("%s is %w", kind, ErrNotServed)
-}
-
-// undefined reports whether neither a CRD nor an aggregated API is behind the kind. Discovery lags behind both.
-func (c *Client) undefined(ctx context.Context, kind plan.Kind) bool {
-	r, err := c.resource(kind)
-	if err != nil {
-		return false
-	}
-	version := r.version()
-	definition, err := c.Get(ctx, plan.Ref{Kind: plan.CRD, Name: version.GroupResource().String()}, Metadata)
-	if err != nil || definition != nil {
-		return false
-	}
-	api, err := c.Get(ctx, plan.Ref{Kind: plan.APIService, Name: version.Version + "." + version.Group}, Whole)
-	return err == nil && (api == nil || len(api.Backends) == 0)
 }

@@ -4,13 +4,20 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
+	"regexp"
+	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/rest"
+
+	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
 // explain names which of the usual causes made the first contact fail.
@@ -38,10 +45,36 @@ func untrusted(err error) bool {
 	return ok
 }
 
+// The authorizer's denial is the whole message. An admission denial starts with the name of its
+// webhook or policy, and what follows is its author's to word.
+var authorizerDenial = regexp.MustCompile(`^(\S+ ("(\\.|[^"\\])*" )?is )?forbidden: User "(\\.|[^"\\])*" cannot `)
+
 // Forbidden reports whether RBAC refused the request. Admission refuses with the same status
 // code, but may think better of it.
 func Forbidden(err error) bool {
-	return apierrors.IsForbidden(err) && strings.Contains(err.Error(), " cannot ")
+	status, ok := errors.AsType[*apierrors.StatusError](err)
+	return ok && apierrors.IsForbidden(err) && authorizerDenial.MatchString(status.ErrStatus.Message)
+}
+
+// Unreachable reports whether the API server itself did not answer, as during its restart.
+func Unreachable(err error) bool {
+	status, answered := errors.AsType[*apierrors.StatusError](err)
+	if answered {
+		return slices.Contains([]int32{http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}, status.ErrStatus.Code)
+	}
+	if Interrupted(err) {
+		return false
+	}
+	_, network := errors.AsType[*net.OpError](err)
+	failed, sent := errors.AsType[*url.Error](err)
+	return network || errors.Is(err, io.ErrUnexpectedEOF) || utilnet.IsHTTP2ConnectionLost(err) || (sent && utilnet.IsProbableEOF(failed))
+}
+
+// Outage is Unreachable for a request about one kind. If a custom kind answers with an error, the
+// fault may be that of its conversion webhook or its aggregated API alone.
+func Outage(kind plan.Kind, err error) bool {
+	_, answered := errors.AsType[*apierrors.StatusError](err)
+	return Unreachable(err) && (!answered || !plan.Custom(kind))
 }
 
 // absent reports whether the server says that the object is not there. A 404 for its whole type does not.
@@ -55,4 +88,15 @@ func absent(err error) bool {
 func Refused(err error) bool {
 	status, ok := errors.AsType[*apierrors.StatusError](err)
 	return ok && (status.ErrStatus.Code < http.StatusInternalServerError || strings.Contains(err.Error(), "failed calling webhook"))
+}
+
+// Denied reports whether RBAC or admission has said no to a write, as against failed to answer.
+func Denied(err error) bool {
+	return Refused(err) && !apierrors.IsTooManyRequests(err) && !apierrors.IsUnauthorized(err)
+}
+
+// TooLarge reports whether a write failed because the object would pass the limit of its kind, or of etcd.
+func TooLarge(err error) bool {
+	return apierrors.IsRequestEntityTooLargeError(err) || apierrors.HasStatusCause(err, metav1.CauseTypeTooLong) ||
+		(err != nil && strings.Contains(err.Error(), "request is too large"))
 }

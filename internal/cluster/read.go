@@ -159,6 +159,14 @@ func (c *Client) Get(ctx context.Context, ref plan.Ref, depth Depth) (*plan.Obje
 	return object, err
 }
 
+func (c *Client) getWhole(ctx context.Context, ref plan.Ref) (*unstructured.Unstructured, error) {
+	r, err := c.resource(ref.Kind)
+	if err != nil {
+		return nil, err
+	}
+	return c.dynamic.Resource(r.version()).Namespace(ref.Namespace).Get(ctx, ref.Name, metav1.GetOptions{})
+}
+
 // CheckNamespace returns an error if the namespace does not exist. A user who may not ask gets none.
 func (c *Client) CheckNamespace(ctx context.Context, name string) error {
 	namespace, err := c.Get(ctx, plan.Ref{Kind: plan.Namespace, Name: name}, Metadata)

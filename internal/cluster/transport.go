@@ -14,7 +14,7 @@ import (
 )
 
 // patientTransport repeats what client-go would not: a 429 or 5xx without Retry-After, and a
-// write whose reply was lost. It sits in the transport so that Helm's hook client has it too.
+// write whose reply was lost.
 // Every write but a POST carries a precondition, and so is safe to send twice.
 type patientTransport struct {
 	next  http.RoundTripper

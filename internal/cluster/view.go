@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,12 +19,13 @@ type View struct {
 	*plan.World
 	Failures map[plan.Scope]error // listings that failed at the last try
 	Lookups  map[plan.Scope]error // owners that could not be looked up at the last try
-	ByName   sets.Set[plan.Scope] // failed listings whose named objects were all read one by one
+	ByName   sets.Set[plan.Scope] // scopes without a listing, whose named objects were all read one by one
 
 	client     *Client
+	outage     error // why a read that is under way could not reach the API server
 	whole      sets.Set[plan.Kind]
 	named      sets.Set[plan.Ref]
-	unanswered sets.Set[plan.Sought]
+	unanswered sets.Set[plan.OwnerKey]
 }
 
 // NewView returns an empty view that reads the whole kinds beyond their metadata, and that falls
@@ -31,46 +33,43 @@ type View struct {
 func NewView(client *Client, named sets.Set[plan.Ref], whole ...plan.Kind) *View {
 	v := &View{
 		World: plan.NewWorld(), Failures: map[plan.Scope]error{}, Lookups: map[plan.Scope]error{}, ByName: sets.New[plan.Scope](),
-		client: client, whole: sets.New(whole...), named: named, unanswered: sets.New[plan.Sought](),
+		client: client, whole: sets.New(whole...), named: named, unanswered: sets.New[plan.OwnerKey](),
 	}
 	v.Types, v.Undiscovered = client.Types(), client.UndiscoveredGroups()
 	v.Began, v.Now = client.Now(), client.Now()
 	return v
 }
 
-// Refresh discovers again what is served, and forgets what lookups found.
+// Refresh discovers again what is served, and forgets what lookups found. It returns ErrNotServedYet
+// if a kind of the named objects is missing although its CRD exists.
 func (v *View) Refresh(ctx context.Context) error {
 	if err := v.client.Discover(ctx); err != nil {
 		return fmt.Errorf("asking which types are served: %w", err)
 	}
+	if err := v.client.CheckServed(ctx, v.named); err != nil {
+		return err
+	}
 	v.Types, v.Undiscovered = v.client.Types(), v.client.UndiscoveredGroups()
-	v.Alive, v.unanswered, v.Lookups = sets.New[types.UID](), sets.New[plan.Sought](), map[plan.Scope]error{}
+	v.Alive, v.unanswered, v.Lookups = sets.New[types.UID](), sets.New[plan.OwnerKey](), map[plan.Scope]error{}
+	for uid, o := range v.Objects {
+		if _, served := v.Types[o.Kind]; !served && !v.Undiscovered.Has(o.Kind.Group) {
+			v.Remove(uid)
+		}
+	}
 	return nil
 }
 
-// Everything returns the listings of every kind in these namespaces ("" is all), and at cluster scope if asked.
-func (v *View) Everything(namespaces sets.Set[string], clusterScope bool) sets.Set[plan.Scope] {
-	scopes := sets.New[plan.Scope]()
-	for kind, served := range v.Types {
-		if served.Namespaced {
-			for namespace := range namespaces {
-				scopes.Insert(plan.Scope{Kind: kind, Namespace: namespace})
-			}
-		} else if clusterScope {
-			scopes.Insert(plan.Scope{Kind: kind})
-		}
-	}
-	return scopes
-}
-
 // Look lists the scopes again. A kind that is asked for in all namespaces is listed in single ones
-// only if that fails. Whatever fails is noted in Failures and keeps what was last seen of it.
-func (v *View) Look(ctx context.Context, scopes sets.Set[plan.Scope]) {
+// only if that fails. A listing that fails is noted in Failures, and keeps what was last seen of it.
+// Look returns an error only if the API server could not be reached.
+func (v *View) Look(ctx context.Context, scopes sets.Set[plan.Scope]) error {
 	var first, fallback []plan.Scope
 	for scope := range scopes {
-		if scope.Namespace != "" && scopes.Has(plan.Scope{Kind: scope.Kind}) {
+		switch {
+		case v.Types[scope.Kind].ByName:
+		case scope.Namespace != "" && scopes.Has(plan.Scope{Kind: scope.Kind}):
 			fallback = append(fallback, scope)
-		} else {
+		default:
 			first = append(first, scope)
 		}
 	}
@@ -84,6 +83,21 @@ func (v *View) Look(ctx context.Context, scopes sets.Set[plan.Scope]) {
 	}), v.depth)
 	v.getNamed(ctx, scopes)
 	v.Now = v.client.Now()
+	return v.takeOutage()
+}
+
+// noteOutage reports whether the error is the whole API server's. That says nothing of any one listing.
+func (v *View) noteOutage(kind plan.Kind, err error) bool {
+	if Outage(kind, err) {
+		v.outage = err
+		return true
+	}
+	return false
+}
+
+func (v *View) takeOutage() (err error) {
+	err, v.outage = v.outage, nil
+	return err
 }
 
 func (v *View) depth(kind plan.Kind) Depth { return Depth(v.whole.Has(kind)) }
@@ -106,6 +120,9 @@ func (v *View) list(ctx context.Context, scopes []plan.Scope, depth func(plan.Ki
 	}
 	read, seen := sets.New[plan.Scope](), sets.New[types.UID]()
 	for i, scope := range scopes {
+		if v.noteOutage(scope.Kind, listings[i].err) {
+			continue
+		}
 		if err := listings[i].err; err != nil && !v.withdrawn(ctx, scope, err) {
 			v.Failures[scope] = err
 			v.Read.Delete(scope, plan.Scope{Kind: scope.Kind})
@@ -115,8 +132,8 @@ func (v *View) list(ctx context.Context, scopes []plan.Scope, depth func(plan.Ki
 		v.Read.Insert(scope)
 		delete(v.Failures, scope)
 		for _, o := range listings[i].objects {
-			seen.Insert(o.UID)
 			v.put(o, depth(o.Kind))
+			seen.Insert(o.UID)
 		}
 	}
 	for uid, o := range v.Objects {
@@ -126,14 +143,19 @@ func (v *View) list(ctx context.Context, scopes []plan.Scope, depth func(plan.Ki
 	}
 }
 
-// withdrawn reports whether the kind has no objects because it is not served, or no longer: it
-// answered before and now is not found, or its CRD has gone since discovery.
+// withdrawn reports whether the kind has no objects because it is not served, or no longer: its CRD
+// has gone since discovery or, if that cannot be read, it answered before and now is not found.
 func (v *View) withdrawn(ctx context.Context, scope plan.Scope, err error) bool {
-	if v.Undiscovered.Has(scope.Kind.Group) {
+	switch {
+	case v.Undiscovered.Has(scope.Kind.Group):
+		return false
+	case errors.Is(err, ErrNotServed):
+		return true
+	case !apierrors.IsNotFound(err) || !plan.Custom(scope.Kind):
 		return false
 	}
-	return errors.Is(err, ErrNotServed) ||
-		(apierrors.IsNotFound(err) && plan.Custom(scope.Kind) && (v.Complete(scope) || v.client.undefined(ctx, scope.Kind)))
+	defined, err := v.client.defined(ctx, scope.Kind)
+	return (err == nil && !defined) || (Forbidden(err) && v.Complete(scope))
 }
 
 // Put records an object that was read by name, at the depth that Get reads it at.
@@ -145,10 +167,13 @@ func (v *View) Get(ctx context.Context, ref plan.Ref) (*plan.Object, error) {
 }
 
 func (v *View) put(o *plan.Object, depth Depth) {
+	if o.UID == "" && v.named.Has(o.Ref) {
+		o.UID = plan.PlaceholderUID(o.Ref)
+	}
 	known := v.Objects[o.UID]
 	switch {
 	case o.UID == "":
-		return // an aggregated API's stand-in, which no precondition could pin down
+		return // an aggregated API computes it, and no release names it
 	case known != nil && known.Kind != o.Kind && v.prefers(known, o):
 		return
 	case o.Kind == plan.Pod && depth == Metadata && known != nil:
@@ -168,27 +193,38 @@ func (v *View) prefers(known, other *plan.Object) bool {
 	return !plan.Custom(known.Kind) || plan.Custom(other.Kind)
 }
 
-// getNamed serves a user whose role grants objects by name, which never allows a list.
+// Replace records what a read by name has found: this object, or with nil none.
+func (v *View) Replace(ref plan.Ref, found *plan.Object) {
+	if found != nil {
+		v.Put(found)
+	}
+	for uid, o := range v.Objects {
+		if o.Ref == ref && (found == nil || found.UID != uid) {
+			v.Remove(uid)
+		}
+	}
+}
+
+// getNamed reads the named objects one by one where there is no listing: the kind has none, or the
+// user's role grants objects by name, which never allows a list.
 func (v *View) getNamed(ctx context.Context, scopes sets.Set[plan.Scope]) {
 	var refs []plan.Ref
 	for ref := range v.named {
-		if scopes.Has(ref.Scope()) && Forbidden(v.Failures[ref.Scope()]) {
+		scope := ref.Scope()
+		if byName := v.Types[ref.Kind].ByName; scopes.Has(scope) && (byName || Forbidden(v.Failures[scope])) {
 			refs = append(refs, ref)
-			v.ByName.Insert(ref.Scope())
+			if v.ByName.Insert(scope); byName {
+				delete(v.Failures, scope)
+			}
 		}
 	}
 	for i, found := range v.getEach(ctx, refs, v.depth) {
-		if found.err != nil {
-			v.ByName.Delete(refs[i].Scope())
-			continue
-		}
-		for uid, o := range v.Objects {
-			if o.Ref == refs[i] && (found.object == nil || found.object.UID != uid) {
-				v.Remove(uid)
-			}
-		}
-		if found.object != nil {
-			v.Put(found.object)
+		switch scope := refs[i].Scope(); {
+		case found.err == nil:
+			v.Replace(refs[i], found.object)
+		case !v.noteOutage(scope.Kind, found.err):
+			v.ByName.Delete(scope)
+			v.Failures[scope] = cmp.Or(v.Failures[scope], found.err)
 		}
 	}
 }

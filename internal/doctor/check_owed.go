@@ -22,7 +22,7 @@ const (
 // checkOwed finds work that the collector does not do. Nothing records when an owner went, so an old
 // object may have been owed for only a moment: the way to tell is to watch.
 func (e *examination) checkOwed(ctx context.Context) {
-	steps := e.owedSteps(ctx)
+	steps := e.owedSteps()
 	if probe := e.diagnosis.Probe; probe == nil || probe.Collected {
 		steps = e.watch(ctx, steps)
 	}
@@ -50,16 +50,10 @@ func (e *examination) checkOwed(ctx context.Context) {
 }
 
 // owedSteps returns the writes of a sweep that are the collector's to send.
-func (e *examination) owedSteps(ctx context.Context) []plan.Step {
-	e.view.OthersRead = true // the collector consults no release record, so none is read
-	for {
-		sweep := plan.Make(plan.Task{Mode: plan.Sweep, DeleteData: true}, e.view.World)
-		if ctx.Err() != nil || !e.view.Answer(ctx, sweep.Questions) {
-			return slices.DeleteFunc(sweep.Steps(plan.Rest), func(step plan.Step) bool {
-				return !step.Owed || e.explained.Has(step.Ref) || e.mayBeUnknownToCollector(step.Object)
-			})
-		}
-	}
+func (e *examination) owedSteps() []plan.Step {
+	return slices.DeleteFunc(e.observer.Plan().Steps(plan.Rest), func(step plan.Step) bool {
+		return !step.AwaitsCollector || e.explained.Has(step.Ref) || e.mayBeUnknownToCollector(step.Object)
+	})
 }
 
 // mayBeUnknownToCollector allows for the half minute that the collector takes to learn of a new type.
@@ -85,8 +79,10 @@ func (e *examination) watch(ctx context.Context, steps []plan.Step) []plan.Step 
 			scopes.Insert(plan.Scope{Kind: step.Kind, Namespace: e.reach()})
 			watched.Insert(step.UID)
 		}
-		e.view.Look(ctx, scopes)
-		steps = slices.DeleteFunc(e.owedSteps(ctx), func(step plan.Step) bool { return !watched.Has(step.UID) })
+		if e.outage = e.observer.Look(ctx, scopes); e.outage != nil {
+			return nil
+		}
+		steps = slices.DeleteFunc(e.owedSteps(), func(step plan.Step) bool { return !watched.Has(step.UID) })
 		if len(steps) < watched.Len() {
 			progressed = time.Now()
 		}

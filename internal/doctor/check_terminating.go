@@ -6,31 +6,35 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/util/duration"
-	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/helm-tidy/helm-tidy/internal/engine"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
 // checkTerminating finds objects whose deletion does not end, with one finding for all that the same thing holds.
 func (e *examination) checkTerminating(ctx context.Context) {
-	e.readPods(ctx)
-	contents := newContents(e.view.World)
+	account := e.observer.Account(ctx, func(o *plan.Object) bool { return e.view.Now.Sub(o.DeletionTimestamp) >= e.MinAge })
 	var grounds []ground
 	held, actions := map[ground][]*plan.Object{}, map[ground][]action{}
 	var young []string
-	for _, o := range contents.terminating {
+	for _, o := range account.Terminating {
 		if e.explained.Has(o.Ref) {
 			continue
 		}
-		if e.young(o, contents) {
+		if e.young(o, account) {
 			young = append(young, o.Qualified())
 			continue
 		}
-		for _, h := range e.holdsOn(ctx, o, contents) {
-			if held[h.ground] == nil {
-				grounds = append(grounds, h.ground)
+		obstacles, err := account.Obstacles(ctx, o)
+		if err != nil {
+			e.notChecked("namespaces", "", err)
+		}
+		for _, obstacle := range obstacles {
+			g, cure := e.cureFor(o, obstacle)
+			if held[g] == nil {
+				grounds = append(grounds, g)
 			}
-			held[h.ground], actions[h.ground] = append(held[h.ground], o), append(actions[h.ground], h.actions...)
+			held[g], actions[g] = append(held[g], o), append(actions[g], cure...)
 		}
 	}
 	for _, effects := range []bool{false, true} {
@@ -60,30 +64,12 @@ func (e *examination) findStuck(g ground, objects []*plan.Object, actions []acti
 }
 
 // young reports whether the object still has time, or waits only for pods that do.
-func (e *examination) young(o *plan.Object, contents *contents) bool {
-	hasTime := func(o *plan.Object) bool { return o.Deleting() && e.view.Now.Sub(o.Deadline) < e.MinAge }
+func (e *examination) young(o *plan.Object, account *engine.Account) bool {
+	hasTime := func(o *plan.Object) bool { return o.Deleting() && e.view.Now.Sub(o.DeletionTimestamp) < e.MinAge }
 	if hasTime(o) {
 		return true
 	}
-	awaited := contents.awaitedLeaves(o)
-	return len(awaited) > 0 && len(foreignFinalizers(o)) == 0 &&
+	awaited := account.Awaited(o)
+	return len(awaited) > 0 && len(engine.ControllersFinalizers(o)) == 0 &&
 		!slices.ContainsFunc(awaited, func(leaf *plan.Object) bool { return leaf.Kind != plan.Pod || !hasTime(leaf) })
-}
-
-// readPods reads pods in full, for their nodes and claims, in the namespaces where that can explain something.
-func (e *examination) readPods(ctx context.Context) {
-	namespaces := sets.New[string]()
-	for _, o := range e.view.Objects {
-		if o.Deleting() && (o.Kind == plan.Pod || o.Kind == plan.Claim) && e.view.Now.Sub(o.Deadline) >= e.MinAge {
-			namespaces.Insert(o.Namespace)
-		}
-	}
-	e.view.Answer(ctx, plan.Questions{Mounts: namespaces})
-}
-
-func (e *examination) nodeFault(ctx context.Context, name string) string {
-	if _, known := e.nodes[name]; !known && name != "" {
-		e.nodes[name] = e.client.NodeFault(ctx, name)
-	}
-	return e.nodes[name]
 }

@@ -12,6 +12,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
+	"github.com/helm-tidy/helm-tidy/internal/engine"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 	"github.com/helm-tidy/helm-tidy/uninstall"
 )
@@ -44,13 +45,14 @@ type examination struct {
 	uninstall.Target
 	Options
 	client    *cluster.Client
-	view      *cluster.View
+	observer  *engine.Observer
+	view      *cluster.View // the observer's
 	diagnosis *Diagnosis
 
 	home         *plan.Object // the target's Namespace, if it may be read
 	backends     map[plan.Ref]string
-	nodes        map[string]string
 	explained    sets.Set[plan.Ref] // objects that a finding already covers
+	outage       error              // the API server stopped answering, which ends the examination
 	probeBlocker string             // a webhook that would refuse to let the probe be removed
 }
 
@@ -66,7 +68,7 @@ func Examine(ctx context.Context, target uninstall.Target, options Options) *Dia
 	}
 	e := &examination{
 		Target: target, Options: options, diagnosis: newDiagnosis(),
-		backends: map[plan.Ref]string{}, nodes: map[string]string{}, explained: sets.New[plan.Ref](),
+		backends: map[plan.Ref]string{}, explained: sets.New[plan.Ref](),
 	}
 	err := e.run(ctx)
 	slices.SortFunc(e.diagnosis.NotChecked, func(a, b uninstall.NotChecked) int {
@@ -95,13 +97,16 @@ func (e *examination) run(ctx context.Context) (err error) {
 			e.notChecked("namespaces", "", err)
 		}
 	}
-	e.view = cluster.NewView(e.client, nil)
+	// The collector's work is what a sweep would do. It consults no release record, so none is read.
+	sweep := plan.Task{Mode: plan.SweepAll, Options: plan.Options{DeleteData: true}}
+	e.observer = engine.NewObserver(e.client, sweep, engine.NamespaceReach(e.reach()), nil)
+	e.view = e.observer.View()
 
 	for _, check := range []func(context.Context){
 		e.checkAPIServices, e.checkConversions, e.checkAdmission, e.probe, e.survey, e.checkOwed, e.checkTerminating,
 	} {
-		if check(ctx); ctx.Err() != nil {
-			return ctx.Err()
+		if check(ctx); ctx.Err() != nil || e.outage != nil {
+			return cmp.Or(ctx.Err(), e.outage)
 		}
 	}
 	for _, gap := range e.view.Gaps() {
@@ -120,7 +125,7 @@ func (e *examination) reach() string {
 
 func (e *examination) survey(ctx context.Context) {
 	e.waiting("listing every type")
-	e.view.Look(ctx, e.view.Everything(sets.New(e.reach()), e.AllNamespaces))
+	e.outage = e.observer.Survey(ctx)
 	if e.home != nil && !e.AllNamespaces {
 		e.view.Put(e.home)
 	}

@@ -133,7 +133,7 @@ func (e *examination) remove(ctx context.Context, ref plan.Ref) error {
 		if o == nil {
 			return err
 		}
-		if err := e.client.Delete(ctx, o, metav1.DeletePropagationBackground); !errors.Is(err, cluster.ErrGone) {
+		if err := e.client.Delete(ctx, o); !errors.Is(err, cluster.ErrGone) {
 			return err
 		}
 		return nil

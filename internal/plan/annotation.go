@@ -1,14 +1,12 @@
 package plan
 
-import "github.com/helm-tidy/helm-tidy/internal/track"
+import (
+	"slices"
 
-// Marks that other tools leave on objects.
+	"github.com/helm-tidy/helm-tidy/internal/track"
+)
+
 const (
-	argoTrackingID     = "argocd.argoproj.io/tracking-id"
-	argoInstance       = "argocd.argoproj.io/instance"
-	argoHook           = "argocd.argoproj.io/hook"
-	fluxHelmRelease    = "helm.toolkit.fluxcd.io/name"
-	fluxKustomization  = "kustomize.toolkit.fluxcd.io/name"
 	serviceAccountName = "kubernetes.io/service-account.name"
 	serviceAccountUID  = "kubernetes.io/service-account.uid"
 )
@@ -17,11 +15,10 @@ const (
 // reading: they are large, and kubectl's last-applied one repeats a Secret's values.
 func ReadsAnnotation(key string) bool {
 	switch key {
-	case track.HelmReleaseName, track.HelmReleaseNamespace, track.HelmHook, track.HelmResourcePolicy,
-		argoTrackingID, argoHook, serviceAccountName, serviceAccountUID:
+	case track.HelmReleaseName, track.HelmReleaseNamespace, track.HelmHook, track.HelmResourcePolicy, serviceAccountName, serviceAccountUID:
 		return true
 	}
-	return false
+	return slices.ContainsFunc(deployerMarks, func(mark deployerMark) bool { return mark.key == key })
 }
 
 func (o *Object) annotated(key string) bool {

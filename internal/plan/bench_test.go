@@ -20,7 +20,7 @@ func BenchmarkSweep(b *testing.B) {
 		}
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
 			for b.Loop() {
-				c.plan(Task{Mode: Sweep})
+				c.plan(Task{Mode: SweepAll})
 			}
 		})
 	}

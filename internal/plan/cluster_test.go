@@ -29,7 +29,7 @@ var (
 // truth is a whole cluster, of which a plan sees only what it lists and asks about.
 type truth struct {
 	objects      []*Object
-	others       []*Release
+	others       []*Inventory
 	hidden       sets.Set[Kind] // can be neither listed nor read
 	traced       map[types.UID]Trace
 	undiscovered sets.Set[string]
@@ -80,7 +80,7 @@ func of(name, namespace string) edit {
 }
 
 func deleted(ago time.Duration, finalizers ...string) edit {
-	return func(o *Object) { o.Deadline, o.Finalizers = now.Add(-ago), finalizers }
+	return func(o *Object) { o.DeletionTimestamp, o.Finalizers = now.Add(-ago), finalizers }
 }
 
 var (
@@ -90,10 +90,10 @@ var (
 )
 
 // release has the objects in its latest manifest.
-func release(name string, listed ...string) *Release {
-	r := &Release{
-		ReleaseID: ReleaseID{Name: name, Namespace: "demo"}, Home: "demo", Manifest: map[Ref]Listing{}, Hooks: map[Ref]Hook{},
-		CRDs: sets.New[Ref](), Tracking: sets.New(Tracking{Release: name}),
+func release(name string, listed ...string) *Inventory {
+	r := &Inventory{
+		ReleaseID: ReleaseID{Name: name, Namespace: "demo"}, StorageNamespace: "demo", Manifest: map[Ref]Listing{}, Hooks: map[Ref]Hook{},
+		CRDFolder: sets.New[Ref](), Tracking: sets.New(Tracking{Release: name}),
 	}
 	for _, text := range listed {
 		r.Manifest[ref(text)] = Listing{Latest: true}
@@ -104,7 +104,7 @@ func release(name string, listed ...string) *Release {
 // plan looks at the cluster as the engine does: it lists, and answers questions until there are no new ones.
 func (c truth) plan(task Task) *Plan {
 	w := NewWorld()
-	w.Types, w.Now, w.Began, w.Others, w.OthersRead = map[Kind]Type{}, now, now, c.others, true
+	w.Types, w.Now, w.Began, w.Others, w.RecordsRead = map[Kind]Type{}, now, now, c.others, sets.New("")
 	w.Gone, w.Undiscovered = w.Gone.Union(c.gone), c.undiscovered
 	if c.traced != nil {
 		w.Traced = c.traced
@@ -137,7 +137,7 @@ func (c truth) plan(task Task) *Plan {
 	}
 }
 
-var fateNames = map[Fate]string{Kept: "kept", Goes: "goes", Taken: "taken", Blocked: "blocked"}
+var fateNames = map[Fate]string{Kept: "kept", Goes: "goes", CascadeDeleted: "taken", Blocked: "blocked"}
 
 // fates gives "goes: manifest" and the like, by UID.
 func fates(p *Plan) map[string]string {

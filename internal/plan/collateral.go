@@ -1,128 +1,138 @@
 package plan
 
 import (
+	"maps"
 	"slices"
-	"strings"
+
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
-// Collateral is what a CRD or Namespace would take with it that is not planned for removal.
-type Collateral struct {
-	Container *Object
-	Objects   []*Object
-	Unread    []string // the types that may hide more
-}
-
-// Any reports whether there is collateral, or it cannot be ruled out.
-func (c Collateral) Any() bool { return len(c.Objects)+len(c.Unread) > 0 }
-
-func (c Collateral) String() string {
-	if len(c.Objects) == 0 {
-		return "may hold other objects: " + Enumerate(c.Unread, 3) + " could not be read"
-	}
-	names := make([]string, len(c.Objects))
-	for i, o := range c.Objects {
-		if names[i] = o.String(); c.Container.Kind == CRD {
-			names[i] = o.Qualified()
-		}
-	}
-	return "holds " + Enumerate(names, 5)
-}
-
-// contents returns what would go with the container and is not going by itself.
-func (p *planner) contents(container *Object) Collateral {
-	found := Collateral{Container: container}
-	scopes := p.inside(container)
-	if container.Kind == Namespace {
-		found.Unread = slices.DeleteFunc(p.Undiscovered.UnsortedList(), p.apiGoes)
-	} else if len(scopes) == 0 && !container.Deleting() {
-		found.Unread = []string{container.Name} // a CRD that serves no version may still store objects
-	}
-	for _, scope := range scopes {
-		p.questions.Scopes.Insert(scope)
-		if !p.Complete(scope) {
-			found.Unread = append(found.Unread, p.Types[scope.Kind].Resource)
-		}
-	}
-	for scope, objects := range p.byScope {
-		if !slices.ContainsFunc(scopes, func(s Scope) bool { return s.Holds(Ref{Kind: scope.Kind, Namespace: scope.Namespace}) }) {
-			continue
-		}
-		for _, o := range objects {
-			if !p.goes(o.UID) && !everyNamespaceHas(o) && o.Kind != Endpoints && !p.Release.Records.Has(o.Ref) {
-				found.Objects = append(found.Objects, o)
-			}
-		}
-	}
-	slices.Sort(found.Unread)
-	slices.SortFunc(found.Objects, func(a, b *Object) int { return a.Compare(b.Ref) })
-	return found
-}
-
-// apiGoes reports whether the group's APIServices all go, after which no Namespace can take its objects.
-func (p *planner) apiGoes(group string) bool {
-	found := false
-	for _, api := range p.byScope[Scope{Kind: APIService}] {
-		if _, served, _ := strings.Cut(api.Name, "."); served == group {
-			if found = true; !p.goes(api.UID) {
-				return false
-			}
-		}
-	}
-	return found
-}
-
-func (p *planner) inside(container *Object) []Scope {
-	var scopes []Scope
-	for kind, served := range p.Types {
-		switch {
-		case container.Kind == Namespace && served.Namespaced:
-			scopes = append(scopes, Scope{Kind: kind, Namespace: container.Name})
-		case container.Kind == CRD && served.Resource == container.Name:
-			scopes = append(scopes, Scope{Kind: kind})
-		}
-	}
-	return scopes
-}
-
-func everyNamespaceHas(o *Object) bool {
-	switch o.Kind {
-	case ServiceAccount:
-		return o.Name == "default"
-	case ConfigMap:
-		return o.Name == "kube-root-ca.crt"
-	case Secret:
-		return o.Annotations[serviceAccountName] == "default" && strings.HasPrefix(o.Name, "default-token-")
-	}
-	return false
-}
-
-// findCollateral blocks each going container that has any or, with --allow-collateral, lists what it takes.
+// findCollateral blocks each going CRD or Namespace that would take other objects with it or, with
+// --allow-collateral, lists what it takes.
 func (p *planner) findCollateral() []Collateral {
 	var all []Collateral
-	for uid := range p.going {
-		container := p.Objects[uid]
-		if !IsContainer(container.Kind) || (container.Deleting() && !p.AllowCollateral) {
-			continue
-		}
+	p.takenBy = map[types.UID]*Object{}
+	for _, container := range p.goingContainers() {
 		if found := p.contents(container); found.Any() {
 			all = append(all, found)
+			for _, o := range found.Objects {
+				p.takenBy[o.UID] = container
+			}
+			p.askForDependents(found)
 		}
 	}
-	slices.SortFunc(all, func(a, b Collateral) int { return a.Container.Compare(b.Container.Ref) })
-	for _, found := range all {
+	dependents := p.collateralDependents()
+	for _, o := range dependents {
+		p.giveUp(o, "goes with an owner inside "+p.takenBy[o.UID].String(), p.collectorsWork(o))
+	}
+	for i, found := range all {
+		for _, o := range found.Objects {
+			p.giveUp(o, "is inside "+found.Container.String(), CascadeDeleted)
+		}
+		all[i].Dependents = slices.DeleteFunc(slices.Clone(dependents), func(o *Object) bool { return p.takenBy[o.UID].UID != found.Container.UID })
 		if !p.AllowCollateral {
 			verdict := p.verdicts[found.Container.UID]
 			verdict.Fate = Blocked
-			verdict.Objection = Objection{Reason: ReasonCollateral, Detail: found.String(), Flag: "--allow-collateral"}
-		}
-		for _, o := range found.Objects {
-			inside := Objection{Reason: ReasonCollateral, Detail: "is inside " + found.Container.String()}
-			if p.AllowCollateral {
-				p.verdicts[o.UID] = &Verdict{Object: o, Fate: Taken, Objection: inside}
-			} else if p.verdicts[o.UID] == nil {
-				p.verdicts[o.UID] = &Verdict{Object: o, Objection: inside}
-			}
+			verdict.Objection = Objection{Reason: ReasonCollateral, Detail: all[i].String(), Flag: "--allow-collateral"}
 		}
 	}
 	return all
+}
+
+// goingContainers leaves out those that are terminating already, unless their contents are to be listed.
+func (p *planner) goingContainers() []*Object {
+	var containers []*Object
+	for uid := range p.going {
+		if o := p.Objects[uid]; IsContainer(o.Kind) && (!o.Deleting() || p.AllowCollateral) {
+			containers = append(containers, o)
+		}
+	}
+	sortByRef(containers)
+	return containers
+}
+
+// giveUp sets the verdict on a piece of collateral: that fate with --allow-collateral, and otherwise kept.
+func (p *planner) giveUp(o *Object, detail string, fate Fate) {
+	objection := Objection{Reason: ReasonCollateral, Detail: detail}
+	if p.AllowCollateral {
+		p.verdicts[o.UID] = &Verdict{Object: o, Proof: ProofCollateral, Fate: fate, Objection: objection}
+	} else if p.verdicts[o.UID] == nil {
+		p.verdicts[o.UID] = &Verdict{Object: o, Objection: objection}
+	}
+}
+
+// collectorsWork says whether tidy may delete a dependent of collateral if the collector does not.
+// The collector often cannot, because the kind of the owner is no longer served by then.
+func (p *planner) collectorsWork(o *Object) Fate {
+	objection, guarded := firstObjection(p, o, ProofDescendant, otherRelease, keepPolicy, otherDeployer)
+	if (guarded && objection.marked) || len(o.Owners) == 0 || IsContainer(o.Kind) {
+		return CascadeDeleted
+	}
+	return Goes
+}
+
+// ManyNamespaces is the number of namespaces past which one listing of them all is cheaper.
+const ManyNamespaces = 8
+
+// askForDependents asks for the listings in which the collateral's dependents may be. A custom
+// resource can own objects of any kind in its namespace or, if it is cluster-scoped, anywhere.
+func (p *planner) askForDependents(found Collateral) {
+	namespaces := sets.New[string]()
+	for _, o := range found.Objects {
+		namespaces.Insert(o.Namespace)
+	}
+	clusterScope := namespaces.Has("")
+	if clusterScope || namespaces.Len() > ManyNamespaces {
+		namespaces = sets.New("")
+	}
+	p.questions.Scopes.Insert(p.Everything(namespaces, clusterScope).UnsortedList()...)
+}
+
+// collateralDependents returns what the collector takes after the collateral, at any depth, and adds
+// it to takenBy. It also follows collateral that an earlier plan listed and that has gone since.
+func (p *planner) collateralDependents() []*Object {
+	for uid, container := range p.collateral {
+		if p.Gone.Has(uid) {
+			p.takenBy[uid] = container
+		}
+	}
+	var dependents []*Object
+	queue := slices.Sorted(maps.Keys(p.takenBy))
+	take := func(o *Object, container *Object) {
+		if !p.goes(o.UID) && p.takenBy[o.UID] == nil {
+			p.takenBy[o.UID], dependents, queue = container, append(dependents, o), append(queue, o.UID)
+		}
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
+		uid := queue[0]
+		for _, o := range p.dependents[uid] {
+			if p.losesEveryOwner(o) {
+				take(o, p.takenBy[uid])
+			}
+		}
+		owner := p.Objects[uid]
+		switch {
+		case owner == nil:
+		case IsContainer(owner.Kind):
+			for _, o := range p.contents(owner).Objects {
+				take(o, p.takenBy[uid])
+			}
+		case owner.Kind == Service:
+			if endpoints := p.byRef[Ref{Kind: Endpoints, Namespace: owner.Namespace, Name: owner.Name}]; endpoints != nil {
+				take(endpoints, p.takenBy[uid])
+			}
+		}
+	}
+	sortByRef(dependents)
+	return dependents
+}
+
+func (p *planner) losesEveryOwner(o *Object) bool {
+	return !slices.ContainsFunc(o.Owners, func(owner Owner) bool {
+		if live := p.Objects[owner.UID]; live != nil {
+			return live.orphansDependents() || (p.takenBy[owner.UID] == nil && !p.goes(owner.UID))
+		}
+		return !p.ownerGone(o, owner)
+	})
 }

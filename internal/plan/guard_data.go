@@ -1,14 +1,15 @@
 package plan
 
-// data keeps what may hold something that cannot be made again, unless --delete-data. What the
-// manifest lists goes as it does under Helm.
-func data(p *planner, o *Object, proof Reason) (Objection, bool) {
-	var holds bool
-	if p.Mode == Sweep {
-		holds = holdsData(o.Kind) || Custom(o.Kind)
-	} else {
-		holds = proof == ReasonClaim || (proof == ReasonHook && holdsData(o.Kind)) ||
-			(proof != ReasonManifest && (o.Kind == Claim || o.Kind == Volume))
-	}
-	return Objection{Reason: ReasonData, Detail: "holds data", Flag: "--delete-data"}, holds && !p.DeleteData
+var dataObjection = Objection{Reason: ReasonData, Detail: "holds data", Flag: "--delete-data"}
+
+// data keeps claims and volumes unless --delete-data is given. It also keeps a Secret that is a hook
+// or came from crds/, because plain Helm leaves those and a reinstall may rely on the password in one.
+func data(v view, o *Object, proof Proof) (Objection, bool) {
+	holds := o.Kind == Claim || o.Kind == Volume || (o.Kind == Secret && (proof == ProofHook || proof == ProofRequested))
+	return dataObjection, holds && !v.options().DeleteData
+}
+
+// mayHoldData is data for a sweep, which knows less: it keeps every Secret and custom resource too.
+func mayHoldData(v view, o *Object, _ Proof) (Objection, bool) {
+	return dataObjection, (holdsData(o.Kind) || Custom(o.Kind)) && !v.options().DeleteData
 }

@@ -1,20 +1,24 @@
 package plan
 
-import "slices"
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/types"
+)
 
 // inUse keeps a claim that a pod which stays has mounted.
-func inUse(p *planner, o *Object, _ Reason) (Objection, bool) {
+func inUse(v view, o *Object, _ Proof) (Objection, bool) { return mountedByPodThatStays(v, o, v.goes) }
+
+func mountedByPodThatStays(v view, o *Object, goes func(types.UID) bool) (Objection, bool) {
 	if o.Kind != Claim {
 		return Objection{}, false
 	}
-	pods := Scope{Kind: Pod, Namespace: o.Namespace}
-	if !p.Mounts.Has(o.Namespace) || !p.Complete(pods) {
-		p.questions.Mounts.Insert(o.Namespace)
+	if !v.mountsKnown(o.Namespace) {
 		return Objection{Reason: ReasonInUse, Detail: "may be mounted: the namespace's pods could not be read"}, true
 	}
 	var users []string
-	for _, pod := range p.byScope[pods] {
-		if slices.Contains(pod.Mounts, o.Name) && !p.goes(pod.UID) {
+	for _, pod := range v.inScope(Scope{Kind: Pod, Namespace: o.Namespace}) {
+		if slices.Contains(pod.Mounts, o.Name) && !goes(pod.UID) {
 			users = append(users, pod.String())
 		}
 	}

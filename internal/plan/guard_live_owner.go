@@ -2,21 +2,22 @@ package plan
 
 import "k8s.io/apimachinery/pkg/types"
 
-// liveOwner keeps an object that still has an owner, as the garbage collector would.
-func liveOwner(p *planner, o *Object, proof Reason, going map[types.UID]Reason) (Objection, bool) {
-	if p.underway(o) || despiteOwners(proof) {
+// liveOwner keeps an object that still has an owner, as the garbage collector would. It also keeps the
+// dependents of an owner that goes without them, by --cascade orphan or by its orphan finalizer.
+func liveOwner(v view, o *Object, proof Proof, going map[types.UID]Proof) (Objection, bool) {
+	if alreadyDeleted(v, o) || proof.ignoresOwners() {
 		return Objection{}, false
 	}
 	for _, owner := range o.Owners {
-		live := p.Objects[owner.UID]
+		live := v.byUID(owner.UID)
 		_, goes := going[owner.UID]
 		var state string
 		switch {
-		case goes && (p.Orphan || live.Orphaning()) && proof != ReasonManifest && proof != ReasonHook:
+		case goes && (live.orphansDependents() || cascadeOrphans(v, o)) && !proof.listed():
 			state = "is deleted without its dependents"
-		case goes, p.abandoned(live), p.ownerGone(o, owner):
+		case goes, v.ownerIgnored(live), v.ownerGone(o, owner):
 			continue
-		case p.ownerExists(owner):
+		case v.ownerExists(owner):
 			state = "stays"
 		default:
 			state = "could not be looked up"
@@ -25,6 +26,3 @@ func liveOwner(p *planner, o *Object, proof Reason, going map[types.UID]Reason) 
 	}
 	return Objection{}, false
 }
-
-// despiteOwners reports whether the proof has its own rules about owners.
-func despiteOwners(proof Reason) bool { return proof == ReasonFinished || proof == ReasonForeground }

@@ -1,59 +1,73 @@
 package plan
 
-import "fmt"
+import (
+	"fmt"
+	"slices"
+)
 
-// otherRelease keeps an object that another release owns or lists. Live annotations settle a tie.
-func otherRelease(p *planner, o *Object, proof Reason) (Objection, bool) {
-	objection := func(format string, id ReleaseID) (Objection, bool) {
-		return Objection{Reason: ReasonOtherRelease, Detail: fmt.Sprintf(format, id)}, true
-	}
-	owner, marked := o.helmOwner()
-	marked = marked && !inheritsAnnotations(o)
-	if p.Release != nil && marked {
-		if _, disowned := p.Release.disowned(o); disowned {
-			return objection("belongs to %s", owner)
+func belongsTo(format string, id ReleaseID) (Objection, bool) {
+	return Objection{Reason: ReasonOtherRelease, Detail: fmt.Sprintf(format, id), marked: true}, true
+}
+
+// otherRelease keeps an object that is annotated for another release, or that another release lists.
+// If two releases list an object, the one that its annotations name may delete it.
+func otherRelease(v view, o *Object, proof Proof) (Objection, bool) {
+	release := v.release()
+	if owner, annotated := o.helmOwner(); annotated && !inheritsAnnotations(o) {
+		if release.annotatedForOther(o) {
+			return belongsTo("belongs to %s", owner)
 		}
-		if p.Release.named(o) {
+		if release.annotatedOn(o) {
 			return Objection{}, false
 		}
 	}
-	if other := p.listedBy[o.Ref]; other != nil && (p.Release != nil || marked) {
-		if proof == ReasonFinished {
-			return Objection{}, false // wouldRerun tells a manifest's Job from a hook
-		}
-		return objection("is also listed by %s", other.ReleaseID)
-	}
-	if p.Release == nil {
-		if marked && proof != ReasonFinished && !p.othersKnown(owner) {
-			return objection("may be listed by %s, whose record could not be read", owner)
-		}
+	if _, created := v.createdHook(o.UID); created && proof == ProofHookPolicy {
 		return Objection{}, false
 	}
-	// An ownerless object that does not name this release is ours only if no neighbour lists it.
-	if len(o.Owners) == 0 && proof != ReasonDescendant && proof != ReasonUnproven {
-		for _, other := range p.Others {
-			if other.Corrupt && other.Home == p.Release.Home {
-				return objection("may be listed by %s, whose record could not be read", other.ReleaseID)
+	if other := otherThatLists(v, o); other != nil && proof != ProofFinished { // wouldRerun tells a manifest's Job from a hook
+		return belongsTo("is also listed by %s", other.ReleaseID)
+	}
+	if len(o.Owners) == 0 && proof != ProofDescendant && proof != NoProof {
+		for _, other := range v.otherReleases() {
+			if other.Corrupt && other.StorageNamespace == release.StorageNamespace {
+				return belongsTo("may be listed by %s, whose record could not be read", other.ReleaseID)
 			}
 		}
 	}
 	return Objection{}, false
 }
 
-// othersKnown reports whether World.Others has all that the release lists, and asks if nobody has looked.
-func (p *planner) othersKnown(id ReleaseID) bool {
-	p.questions.Releases = true
-	for _, other := range p.Others {
-		if other.Corrupt && other.Name == id.Name {
-			return false
+func otherThatLists(v view, o *Object) *Inventory {
+	if other := v.listedByOther(o.Ref); other != nil || o.GenerateName == "" || len(o.Owners) > 0 {
+		return other
+	}
+	for _, other := range v.otherReleases() {
+		if _, isHook := other.hookOf(o); isHook {
+			return other
 		}
 	}
-	return p.OthersRead
+	return nil
 }
 
-// Contestable reports whether another release could claim the step's object without changing it,
-// and so without failing the write's precondition.
-func (p *Plan) Contestable(step Step) bool {
-	release := p.planner.Release
-	return step.Action == Delete && !step.Owed && !step.Deleting() && release != nil && !release.named(step.Object)
+// installedRelease is otherRelease for a sweep of everything. It keeps an object whose annotations
+// name a release, unless the records show that no installed release lists it.
+func installedRelease(v view, o *Object, proof Proof) (Objection, bool) {
+	owner, annotated := o.helmOwner()
+	if !annotated || inheritsAnnotations(o) || proof == ProofFinished { // wouldRerun judges finished Jobs
+		return Objection{}, false
+	}
+	if other := v.listedByOther(o.Ref); other != nil {
+		return belongsTo("is also listed by %s", other.ReleaseID)
+	}
+	if !releaseKnown(v, owner) {
+		return belongsTo("may be listed by %s, whose record could not be read", owner)
+	}
+	return Objection{}, false
+}
+
+// releaseKnown reports whether the records tell what the release lists, or that it is not installed.
+// The records of one namespace say nothing of a release in another.
+func releaseKnown(v view, id ReleaseID) bool {
+	return v.recordsRead(id.Namespace) &&
+		!slices.ContainsFunc(v.otherReleases(), func(other *Inventory) bool { return other.Corrupt && other.Name == id.Name })
 }

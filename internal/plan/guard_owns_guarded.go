@@ -1,27 +1,46 @@
 package plan
 
-// ownsGuarded keeps, in a sweep, an object that the collector does not owe, if deleting it would
-// make the collector take something that a guard keeps.
-func ownsGuarded(p *planner, o *Object, proof Reason) (Objection, bool) {
-	if proof != ReasonFinished && proof != ReasonTracked {
-		return Objection{}, false
-	}
-	var first *Object
-	var found Objection
-	p.walk([]*Object{o}, func(dependent *Object) bool {
-		for _, guard := range []guard{keepPolicy, otherRelease, shared, data} {
-			if objection, ok := guard(p, dependent, ReasonDescendant); ok {
-				if first == nil || dependent.Compare(first.Ref) < 0 {
-					first, found = dependent, objection
-				}
-				break
+import (
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+)
+
+// ownsGuarded keeps an object if deleting it would make the collector take something, at any depth,
+// that one of these guards keeps or that a pod which stays has mounted. An example is a hook that is
+// a database's custom resource, and owns the database's claims.
+func ownsGuarded(guards ...guard) guard {
+	return func(v view, o *Object, _ Proof) (Objection, bool) {
+		if o.orphansDependents() {
+			return Objection{}, false
+		}
+		var dependents []*Object
+		taken := sets.New(o.UID)
+		v.walk([]*Object{o}, func(dependent *Object) bool {
+			dependents = append(dependents, dependent)
+			taken.Insert(dependent.UID)
+			return !dependent.orphansDependents()
+		})
+		sortByRef(dependents)
+		for _, dependent := range dependents {
+			objection, guarded := keepsDependent(v, dependent, guards)
+			if !guarded {
+				objection, guarded = mountedByPodThatStays(v, dependent, func(pod types.UID) bool { return taken.Has(pod) || v.goes(pod) })
+			}
+			if guarded {
+				return Objection{Reason: objection.Reason, Detail: "owns " + dependent.String() + ", which " + objection.Detail, Flag: objection.Flag}, true
 			}
 		}
-		return true
-	})
-	if first == nil {
 		return Objection{}, false
 	}
-	found.Detail = "owns " + first.String() + ", which " + found.Detail
-	return found, true
+}
+
+// keepsDependent asks the guards about a dependent by the proof that it has in its own right, if it has one.
+func keepsDependent(v view, dependent *Object, guards []guard) (Objection, bool) {
+	if proof, listed := manifest(v, dependent); listed && proof == ProofManifest {
+		return firstObjection(v, dependent, proof, otherRelease, keepPolicy)
+	}
+	if proof, isHook := hook(v, dependent); isHook {
+		return firstObjection(v, dependent, proof, guards...)
+	}
+	return firstObjection(v, dependent, ProofDescendant, guards...)
 }

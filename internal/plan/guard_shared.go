@@ -2,31 +2,48 @@ package plan
 
 import "strings"
 
-// shared keeps a CRD or Namespace that is not in the manifest, unless it is asked for and nobody else uses it.
-func shared(p *planner, o *Object, proof Reason) (Objection, bool) {
+const mayHoldOthers = "may hold other people's objects"
+
+// shared keeps what others may rely on: a CRD, a Namespace, or anything else from the chart's crds/
+// folder. It lets one go that the release lists or a flag asks for, if nobody else has objects in it.
+// One in the latest manifest is left to findCollateral, because plain Helm would delete it.
+func shared(v view, o *Object, proof Proof) (Objection, bool) {
 	objection := func(detail, flag string) (Objection, bool) {
 		return Objection{Reason: ReasonShared, Detail: detail, Flag: flag}, true
 	}
-	switch {
-	case !IsContainer(o.Kind):
+	if !IsContainer(o.Kind) {
+		if proof == ProofRequested && v.release().CRDFolder.Has(o.Ref) && !v.options().DeleteCRDs {
+			return objection("came from the chart's crds/ folder", "--delete-crds")
+		}
 		return Objection{}, false
-	case p.Mode != Uninstall:
-		return objection("may hold other people's objects", "")
+	}
+	release, options := v.release(), v.options()
+	switch {
 	case o.Kind == Namespace && (o.Name == "default" || strings.HasPrefix(o.Name, "kube-")):
 		return objection("belongs to Kubernetes", "")
-	case o.Kind == Namespace && o.Name == p.Release.Home && p.KeepHistory:
+	case o.Kind == Namespace && o.Name == release.StorageNamespace && options.KeepHistory:
 		return objection("holds the history that --keep-history keeps", "")
-	case proof == ReasonManifest:
+	case proof == ProofManifest:
 		return Objection{}, false
-	case o.Kind == CRD && !p.DeleteCRDs:
+	case proof.Reason() == ReasonManifest, proof == ProofHookPolicy: // these need no flag
+	case o.Kind == CRD && !options.DeleteCRDs:
 		return objection("is for the whole cluster", "--delete-crds")
-	case o.Kind == Namespace && o.Name != p.Release.Namespace:
-		return objection("may hold other people's objects", "")
-	case o.Kind == Namespace && !p.DeleteNamespace:
-		return objection("may hold other people's objects", "--delete-namespace")
+	case o.Kind == Namespace && o.Name == release.Namespace:
+		if !options.DeleteNamespace {
+			return objection(mayHoldOthers, "--delete-namespace")
+		}
+	case o.Kind == Namespace && !release.CRDFolder.Has(o.Ref):
+		return objection(mayHoldOthers, "")
+	case !options.DeleteCRDs:
+		return objection(mayHoldOthers, "--delete-crds")
 	}
-	if contents := p.contents(o); contents.Any() {
+	if contents := v.contents(o); contents.Any() {
 		return objection(contents.String(), "")
 	}
 	return Objection{}, false
+}
+
+// container is shared for a sweep, which never deletes a CRD or a Namespace.
+func container(_ view, o *Object, _ Proof) (Objection, bool) {
+	return Objection{Reason: ReasonShared, Detail: mayHoldOthers}, IsContainer(o.Kind)
 }

@@ -6,23 +6,24 @@ import (
 	"time"
 )
 
-// tooYoung keeps, in a sweep, an object that someone may still be working on.
-func tooYoung(p *planner, o *Object, _ Reason) (Objection, bool) {
-	if p.oldEnough(o) || p.traced(o.UID) || p.madeInVain(o) {
+// tooYoung keeps an object that someone may still be working on.
+func tooYoung(v view, o *Object, _ Proof) (Objection, bool) {
+	if oldEnough(v, o) || v.traced(o.UID) || createdAfterOwnerDeleted(v, o) {
 		return Objection{}, false
 	}
-	return Objection{Reason: ReasonTooYoung, Detail: fmt.Sprintf("is younger than --min-age (%s)", p.MinAge)}, true
+	return Objection{Reason: ReasonTooYoung, Detail: fmt.Sprintf("is younger than --min-age (%s)", v.options().MinAge)}, true
 }
 
-func (p *planner) oldEnough(o *Object) bool {
-	last := slices.MaxFunc([]time.Time{o.Created, o.Succeeded, o.DeletionBegan()}, time.Time.Compare)
-	return p.MinAge == 0 || p.Began.Sub(last) >= p.MinAge
+func oldEnough(v view, o *Object) bool {
+	minAge := v.options().MinAge
+	return minAge == 0 || v.began().Sub(slices.MaxFunc([]time.Time{o.Created, o.Succeeded, o.DeletionBegan()}, time.Time.Compare)) >= minAge
 }
 
-// madeInVain reports whether a controller made the object for an owner that was already on its way out.
-func (p *planner) madeInVain(o *Object) bool {
+// createdAfterOwnerDeleted reports whether a controller made the object for an owner that was already on its way out.
+func createdAfterOwnerDeleted(v view, o *Object) bool {
 	return slices.ContainsFunc(o.Owners, func(owner Owner) bool {
-		live := p.Objects[owner.UID]
-		return (p.abandoned(live) && o.Created.After(live.DeletionBegan())) || (p.traced(owner.UID) && !o.Created.Before(p.Began.Truncate(time.Second)))
+		live := v.byUID(owner.UID)
+		return (v.ownerIgnored(live) && o.Created.After(live.DeletionBegan())) ||
+			(v.traced(owner.UID) && !o.Created.Before(v.began().Truncate(time.Second)))
 	})
 }

@@ -5,38 +5,43 @@ import "github.com/helm-tidy/helm-tidy/internal/track"
 // Fleet remembers the last commit in the GitRepo's status, so it does not run a removed Job again.
 var fleetGitRepo = Kind{Group: "fleet.cattle.io", Kind: "GitRepo"}
 
+func wouldRunAgain(why string) (Objection, bool) {
+	return Objection{Reason: ReasonWouldRerun, Detail: "would run again: " + why}, true
+}
+
 // wouldRerun keeps a succeeded Job that something would create, and so run, again.
-func wouldRerun(p *planner, o *Object, proof Reason) (Objection, bool) {
-	objection := func(detail string) (Objection, bool) {
-		return Objection{Reason: ReasonWouldRerun, Detail: "would run again: " + detail}, true
-	}
-	if proof != ReasonFinished {
+func wouldRerun(v view, o *Object, proof Proof) (Objection, bool) {
+	if proof != ProofFinished {
 		return Objection{}, false
 	}
-	if o.annotated(argoTrackingID) || o.annotated(argoHook) || o.Labels.Has(argoInstance) {
-		return objection("Argo CD tracks it")
-	}
-	if o.Labels.Has(fluxHelmRelease) || o.Labels.Has(fluxKustomization) {
-		return objection("Flux tracks it")
-	}
-	if owner, marked := o.helmOwner(); marked && !p.othersKnown(owner) {
-		return objection(owner.String() + " may be installed; its record could not be read")
-	}
-	for _, other := range p.Others {
-		if _, listed := other.Manifest[o.Ref]; listed {
-			return objection("it is in the manifest of " + other.String())
+	for _, known := range deployerMarks {
+		if _, has := known.on(o.Labels, o.Annotations); has && known.meaning != doNotDelete && (known.tool == argoCD || known.tool == flux) {
+			return wouldRunAgain(known.tool + " tracks it")
 		}
 	}
-	// Before version 3, Argo CD's only mark is the instance label, which Helm charts use too.
-	if _, marked := o.helmOwner(); !marked && p.Release == nil && p.JobSelector == nil &&
-		len(o.Owners) == 0 && o.Labels.Has(track.Instance) && !o.annotated(track.HelmHook) {
-		return objection("Argo CD may track it by " + track.Instance + "; pick it with -l")
+	if owner, annotated := o.helmOwner(); annotated && !releaseKnown(v, owner) {
+		return wouldRunAgain(owner.String() + " may be installed; its record could not be read")
+	}
+	for _, other := range v.otherReleases() {
+		if _, listed := other.Manifest[o.Ref]; listed {
+			return wouldRunAgain("it is in the manifest of " + other.String())
+		}
 	}
 	for _, owner := range o.Owners {
-		if owner.Controller && owner.Kind != fleetGitRepo && p.JobSelector == nil &&
-			!p.goes(owner.UID) && !p.ownerGone(o, owner) {
-			return objection(owner.String() + " controls it; pick it with -l")
+		if owner.Controller && owner.Kind != fleetGitRepo && v.options().JobSelector == nil && !v.goes(owner.UID) && !v.ownerGone(o, owner) {
+			return wouldRunAgain(owner.String() + " controls it; pick it with -l")
 		}
+	}
+	return Objection{}, false
+}
+
+// trackedByInstanceLabel keeps a succeeded Job that Argo CD 2 may track, unless -l picks it. That
+// version's only mark is the instance label, which Helm charts use too.
+func trackedByInstanceLabel(v view, o *Object, proof Proof) (Objection, bool) {
+	_, annotated := o.helmOwner()
+	if proof == ProofFinished && !annotated && !o.annotated(track.HelmHook) && len(o.Owners) == 0 &&
+		o.Labels.Has(track.Instance) && v.options().JobSelector == nil {
+		return wouldRunAgain("Argo CD may track it by " + track.Instance + "; pick it with -l")
 	}
 	return Objection{}, false
 }

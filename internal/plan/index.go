@@ -10,29 +10,32 @@ type index struct {
 	byRef       map[Ref]*Object
 	byScope     map[Scope][]*Object
 	dependents  map[types.UID][]*Object
-	tracedRefs  sets.Set[Ref]
-	listedBy    map[Ref]*Release            // the first other release that lists an object
+	tracesByRef map[Ref]Trace               // of two with one name, the one that tidy has deleted
+	listedBy    map[Ref]*Inventory          // the first other release that lists an object
 	knownNames  map[string]sets.Set[string] // by namespace; filled on demand
 	statefulSet map[string][]statefulSet    // by namespace; filled on demand
 	topLevel    []*Object                   // the labelled workloads of a named sweep; filled on demand
+	signs       *ownSigns                   // filled on demand
 }
 
 func newIndex(w *World) *index {
 	x := &index{
 		byRef: make(map[Ref]*Object, len(w.Objects)), byScope: map[Scope][]*Object{},
-		dependents: map[types.UID][]*Object{}, tracedRefs: sets.New[Ref](), listedBy: map[Ref]*Release{},
+		dependents: map[types.UID][]*Object{}, tracesByRef: map[Ref]Trace{}, listedBy: map[Ref]*Inventory{},
 		statefulSet: map[string][]statefulSet{},
 	}
 	for _, o := range w.Objects {
-		x.byRef[o.Ref] = o
+		if x.byRef[o.Ref] == nil || !o.Placeholder() {
+			x.byRef[o.Ref] = o
+		}
 		x.byScope[o.Scope()] = append(x.byScope[o.Scope()], o)
 		for _, owner := range o.Owners {
 			x.dependents[owner.UID] = append(x.dependents[owner.UID], o)
 		}
 	}
 	for _, trace := range w.Traced {
-		if trace.Ref.Kind == Service {
-			x.tracedRefs.Insert(trace.Ref)
+		if !x.tracesByRef[trace.Ref].Sent {
+			x.tracesByRef[trace.Ref] = trace
 		}
 	}
 	for _, other := range w.Others {

@@ -2,12 +2,12 @@ package plan
 
 // listKept gives a verdict to each object that has a proof or descends from one, and yet stays.
 func (p *planner) listKept() {
-	var ours, pinned []*Object
-	keep := func(o *Object, proof Reason) {
+	var ours, withKeepPolicy []*Object
+	keep := func(o *Object, proof Proof) {
 		objection := p.whyKept(o, proof)
 		p.verdicts[o.UID] = &Verdict{Object: o, Objection: objection}
-		if objection.Reason == ReasonKeepPolicy {
-			pinned = append(pinned, o)
+		if objection.Reason == ReasonKeepPolicy && objection.marked {
+			withKeepPolicy = append(withKeepPolicy, o)
 		}
 	}
 	for _, o := range p.Objects {
@@ -16,25 +16,39 @@ func (p *planner) listKept() {
 			if !proven {
 				continue
 			}
-			keep(o, proof)
-			if proof == ReasonFinished {
-				continue
+			if keep(o, proof); proof.endsWithOwner() {
+				continue // the pods of every Job that stays would drown the report
 			}
 		}
 		ours = append(ours, o)
 	}
 	p.walk(ours, func(o *Object) bool {
 		if p.verdicts[o.UID] == nil {
-			keep(o, ReasonDescendant)
+			keep(o, ProofDescendant)
 		}
 		return true
 	})
-	p.walk(pinned, func(o *Object) bool {
+	p.walk(withKeepPolicy, func(o *Object) bool {
 		if verdict := p.verdicts[o.UID]; verdict != nil && verdict.Reason == ReasonLiveOwner {
 			verdict.Objection = Objection{Reason: ReasonKeepPolicy, Detail: "belongs to an object that helm.sh/resource-policy keeps"}
 		}
 		return true
 	})
+}
+
+// whyKept prefers the objection that no flag can lift.
+func (p *planner) whyKept(o *Object, proof Proof) Objection {
+	objection, guarded := p.checkGuards(o, proof)
+	if guarded && objection.marked {
+		return objection
+	}
+	if owned, held := liveOwner(p, o, proof, p.going); held {
+		return owned
+	}
+	if guarded {
+		return objection
+	}
+	return Objection{Reason: ReasonLiveOwner, Detail: "has an owner that stays"}
 }
 
 // listCompanions lists the Endpoints, tokens and claims of what is kept, which no owner reference leads to.
@@ -47,9 +61,9 @@ func (p *planner) listCompanions() {
 		if p.verdicts[o.UID] != nil {
 			continue
 		}
-		if owner := p.impliedOwner(o); owner != nil && p.verdicts[owner.UID] != nil {
+		if owner := impliedOwner(p, o); owner != nil && p.verdicts[owner.UID] != nil {
 			found[o] = Objection{Reason: ReasonLiveOwner, Detail: "belongs to " + owner.String() + ", which stays"}
-		} else if o.Kind == Claim && p.Release != nil {
+		} else if o.Kind == Claim && p.Release.Name != "" {
 			if set, ok := p.setOf(o, ours); ok {
 				found[o] = Objection{Reason: ReasonData, Detail: "holds data of " + set.ref.String()}
 			}
@@ -60,17 +74,34 @@ func (p *planner) listCompanions() {
 	}
 }
 
-// whyKept prefers the objection that no flag can lift.
-func (p *planner) whyKept(o *Object, proof Reason) Objection {
-	objection, guarded := p.object(o, proof)
-	if guarded && (objection.Reason == ReasonKeepPolicy || objection.Reason == ReasonOtherRelease) {
-		return objection
+// listMentions applies the mode's mentions to the objects that have no verdict yet.
+func (p *planner) listMentions() {
+	for _, o := range p.Objects {
+		for _, rule := range p.Mode.mentions {
+			if p.verdicts[o.UID] != nil {
+				break
+			}
+			if verdict, mentioned := rule(p, o); mentioned {
+				p.verdicts[o.UID] = new(verdict)
+			}
+		}
 	}
-	if owned, held := liveOwner(p, o, proof, p.going); held {
-		return owned
+}
+
+// listRemembered keeps in the report what an earlier plan listed. An object can lose its tie to the
+// release during a run, as a dependent does when it is orphaned.
+func (p *planner) listRemembered() {
+	for uid, objection := range p.kept {
+		o, verdict := p.Objects[uid], p.verdicts[uid]
+		if o != nil && (verdict == nil || verdict.Reason == ReasonUnproven || verdict.Reason == ReasonOrphaned) {
+			p.verdicts[uid] = &Verdict{Object: o, Objection: objection}
+		}
 	}
-	if guarded {
-		return objection
+	for uid, trace := range p.Traced {
+		if o := p.Objects[uid]; o != nil && p.verdicts[uid] == nil && trace.Proof != NoProof {
+			p.verdicts[uid] = &Verdict{Object: o, Objection: Objection{
+				Reason: ReasonUnproven, Detail: "changed during the run, and is no longer tied to the release",
+			}}
+		}
 	}
-	return Objection{Reason: ReasonLiveOwner, Detail: "has an owner that stays"}
 }

@@ -80,8 +80,11 @@ var companions = map[Kind][]Kind{
 // Companions returns the kinds that Kubernetes makes for, or ties to, an object of this kind.
 func Companions(kind Kind) []Kind { return companions[kind] }
 
-// Litter lists the kinds that a dead collector leaves behind most.
-var Litter = []Kind{Pod, ReplicaSet, ControllerRevision, Job, EndpointSlice}
+// CommonLeftovers lists the kinds that a dead collector leaves behind most.
+var CommonLeftovers = []Kind{Pod, ReplicaSet, ControllerRevision, Job, EndpointSlice}
+
+// Runs reports whether Helm waits for a hook of this kind to finish.
+func Runs(kind Kind) bool { return kind == Job || kind == Pod }
 
 func holdsData(kind Kind) bool { return kind == Claim || kind == Volume || kind == Secret }
 

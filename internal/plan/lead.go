@@ -11,13 +11,13 @@ import (
 
 var instanceLabels = []string{track.Instance, track.LegacyInstance}
 
-// lead is how firmly something ties an object to the release. A lead alone deletes nothing.
+// lead is how firmly labels, annotations or names tie an object to the release. A lead alone deletes nothing.
 type lead int
 
 const (
 	noLead lead = iota
-	// byName is only an owner named "<release>-…", which a vanished release with a longer name would
-	// explain as well. It is enough for what the collector owes anyway, and not for force.
+	// byName is only an owner named "<release>-…". For the release shop, the owner shop-2-web could as well be
+	// of a release shop-2 that has gone. That is enough to do the collector's work, but not to use force.
 	byName
 	firm
 )
@@ -29,38 +29,46 @@ func firmIf(tied bool) lead {
 	return noLead
 }
 
-func (p *planner) leads(o *Object) bool { return p.lead(o) != noLead }
+// withLead limits a proof that says nothing of whose an object is to those that a lead ties to the release.
+func withLead(rule proofRule) proofRule {
+	return func(v view, o *Object) (Proof, bool) {
+		if leadTo(v, o) == noLead {
+			return NoProof, false
+		}
+		return rule(v, o)
+	}
+}
 
-// lead lets the strongest evidence decide, for or against.
-func (p *planner) lead(o *Object) lead {
-	release := p.Release
-	if _, disowned := release.disowned(o); disowned || release.named(o) {
+// leadTo lets the strongest evidence decide, for or against.
+func leadTo(v view, o *Object) lead {
+	release := v.release()
+	if disowned := release.annotatedForOther(o); disowned || release.annotatedOn(o) {
 		return firmIf(!disowned)
 	}
-	if ours, theirs := p.listsOwner(o); ours || theirs {
+	if ours, theirs := listsOwner(v, o); ours || theirs {
 		return firmIf(!theirs)
 	}
 	if tracking := TrackingOf(o.Labels); tracking.Present() {
-		if carried := p.carries(o, tracking); carried || (tracking.Release != "" && !release.Tracking.Has(tracking)) {
+		if carried := tracksOnlyThisRelease(v, o, tracking); carried || (tracking.Release != "" && !release.Tracking.Has(tracking)) {
 			return firmIf(carried)
 		}
 	}
 	instance, home := instanceOf(o), release.livesIn(o.Namespace)
 	switch {
 	case instance != "" && instance != release.Name && !release.Instances.Has(instance),
-		slices.ContainsFunc(p.Others, func(other *Release) bool { return other.selects(o) }):
+		slices.ContainsFunc(v.otherReleases(), func(other *Inventory) bool { return other.selects(o) }):
 		return noLead
 	case release.selects(o), home && instance == release.Name:
 		return firm
-	case home && slices.ContainsFunc(o.Owners, func(owner Owner) bool { return p.prefixed(owner.Name, o.Namespace) }):
+	case home && slices.ContainsFunc(o.Owners, func(owner Owner) bool { return namedAfterRelease(v, owner.Name, o.Namespace) }):
 		return byName
 	}
 	return noLead
 }
 
-// doubtful reports whether nothing but an owner's name makes the object the release's.
-func (p *planner) doubtful(o *Object, proof Reason) bool {
-	return p.Release != nil && (proof == ReasonDangling || proof == ReasonForeground) && p.lead(o) == byName
+// tiedByOwnerNameOnly reports whether nothing but an owner's name makes the object the release's.
+func tiedByOwnerNameOnly(v view, o *Object, proof Proof) bool {
+	return v.release().Name != "" && (proof == ProofDangling || proof == ProofForeground) && leadTo(v, o) == byName
 }
 
 func instanceOf(o *Object) string {
@@ -74,7 +82,7 @@ func instanceOf(o *Object) string {
 
 // listsOwner reports whether this release, and whether another, lists one of the object's owners,
 // or the workload that the owner is named after.
-func (p *planner) listsOwner(o *Object) (ours, theirs bool) {
+func listsOwner(v view, o *Object) (ours, theirs bool) {
 	for _, owner := range o.Owners {
 		refs := []Ref{{Kind: owner.Kind, Namespace: o.Namespace, Name: owner.Name}, {Kind: owner.Kind, Name: owner.Name}}
 		if cut := strings.LastIndexByte(owner.Name, '-'); cut > 0 {
@@ -83,8 +91,8 @@ func (p *planner) listsOwner(o *Object) (ours, theirs bool) {
 			}
 		}
 		for _, ref := range refs {
-			ours = ours || p.Release.Lists(ref)
-			theirs = theirs || p.listedBy[ref] != nil
+			ours = ours || v.release().Lists(ref)
+			theirs = theirs || v.listedByOther(ref) != nil
 		}
 	}
 	return ours, theirs
@@ -94,7 +102,7 @@ func (p *planner) listsOwner(o *Object) (ours, theirs bool) {
 var namedAfter = map[Kind]Kind{ReplicaSet: Deployment, Job: CronJob}
 
 // selects reports whether one of the release's workloads would take the object for its own.
-func (r *Release) selects(o *Object) bool {
+func (r *Inventory) selects(o *Object) bool {
 	if o.Kind != Pod && o.Kind != ReplicaSet && o.Kind != ControllerRevision {
 		return false
 	}
@@ -106,13 +114,14 @@ func (r *Release) selects(o *Object) bool {
 	return false
 }
 
-// prefixed reports whether the name is "<release>" or "<release>-…", and of no release with a longer name.
-func (p *planner) prefixed(name, namespace string) bool {
-	if !startsWith(name, p.Release.Name) || !p.allComplete(witnesses, namespace) {
+// namedAfterRelease reports whether the name is "<release>" or "<release>-…", and of no release with a longer name.
+func namedAfterRelease(v view, name, namespace string) bool {
+	release := v.release()
+	if !startsWith(name, release.Name) || !v.complete(namespace, witnesses...) {
 		return false
 	}
-	for known := range p.releaseNames(namespace) {
-		if len(known) > len(p.Release.Name) && startsWith(name, known) && !p.Release.Instances.Has(known) {
+	for known := range v.releaseNames(namespace) {
+		if len(known) > len(release.Name) && startsWith(name, known) && !release.Instances.Has(known) {
 			return false
 		}
 	}

@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -57,8 +58,13 @@ type Object struct {
 	Owners          []Owner
 	Finalizers      []string
 	Created         time.Time
-	Deadline        time.Time     // deletionTimestamp: zero, or when the grace period ends
-	Grace           time.Duration // deletionGracePeriodSeconds
+
+	DeletionTimestamp time.Time // zero, or when the grace period ends
+	GracePeriod       time.Duration
+
+	GenerateName string
+	Managers     []string // its field managers
+	AnnotatedBy  string   // the field manager that wrote Helm's release annotation
 
 	// Facts from outside the metadata, each for the kinds named.
 	Mounts    []string  // Pod: the claims that it mounts, once World.Mounts has its namespace
@@ -68,11 +74,27 @@ type Object struct {
 	Succeeded time.Time // Job: when it succeeded
 }
 
+const placeholderPrefix = "placeholder/"
+
+// PlaceholderUID stands in for the UID of an object that has none: an aggregated API gives it none, or
+// it is a hook that a dry run would create.
+func PlaceholderUID(ref Ref) types.UID {
+	return types.UID(placeholderPrefix + ref.Kind.String() + "/" + ref.Namespace + "/" + ref.Name)
+}
+
+// Placeholder reports whether the object's UID is from PlaceholderUID.
+func (o *Object) Placeholder() bool { return strings.HasPrefix(string(o.UID), placeholderPrefix) }
+
+// generatedRef is the object's Ref with its generateName in place of its name.
+func (o *Object) generatedRef() Ref {
+	return Ref{Kind: o.Kind, Namespace: o.Namespace, Name: o.GenerateName}
+}
+
 // Deleting reports whether the object's deletion has begun.
-func (o *Object) Deleting() bool { return !o.Deadline.IsZero() }
+func (o *Object) Deleting() bool { return !o.DeletionTimestamp.IsZero() }
 
 // DeletionBegan returns when the object was first deleted.
-func (o *Object) DeletionBegan() time.Time { return o.Deadline.Add(-o.Grace) }
+func (o *Object) DeletionBegan() time.Time { return o.DeletionTimestamp.Add(-o.GracePeriod) }
 
 // Foreground reports whether the object waits for the collector to delete its dependents.
 func (o *Object) Foreground() bool {
@@ -80,9 +102,14 @@ func (o *Object) Foreground() bool {
 }
 
 // Orphaning reports whether the object waits for the collector to release its dependents.
-func (o *Object) Orphaning() bool {
-	return o.Deleting() && slices.Contains(o.Finalizers, metav1.FinalizerOrphanDependents)
+func (o *Object) Orphaning() bool { return o.Deleting() && o.orphansDependents() }
+
+// orphansDependents reports whether the object's dependents are to outlive it. The finalizer may be set ahead of any delete.
+func (o *Object) orphansDependents() bool {
+	return slices.Contains(o.Finalizers, metav1.FinalizerOrphanDependents)
 }
+
+func (o *Object) hasCollectorFinalizer() bool { return len(o.ForeignFinalizers()) < len(o.Finalizers) }
 
 // ForeignFinalizers returns the finalizers that are not the collector's.
 func (o *Object) ForeignFinalizers() []string {

@@ -35,7 +35,7 @@ func (c truth) check(t *testing.T, task Task, expected ...expect) *Plan {
 func TestAnOlderRevisionProvesOnlyWhatStillNamesTheRelease(t *testing.T) {
 	shop := release("shop", "ConfigMap/latest", "ConfigMap/adopted", "ConfigMap/namesake")
 	shop.Manifest[ref("ConfigMap/old")], shop.Manifest[ref("ConfigMap/reused")] = Listing{}, Listing{}
-	truth{}.check(t, Task{Release: shop},
+	truth{}.check(t, Task{Mode: Uninstall, Release: shop},
 		expect{object("ConfigMap/latest"), "goes: manifest"},
 		expect{object("ConfigMap/old", ours), "goes: manifest"},
 		expect{object("ConfigMap/reused"), "kept: unproven"},
@@ -45,7 +45,7 @@ func TestAnOlderRevisionProvesOnlyWhatStillNamesTheRelease(t *testing.T) {
 
 func TestLiveAnnotationsSettleATie(t *testing.T) {
 	both := []string{"ConfigMap/marked", "ConfigMap/unmarked"}
-	truth{others: []*Release{release("heir", both...)}}.check(t, Task{Release: release("shop", both...)},
+	truth{others: []*Inventory{release("heir", both...)}}.check(t, Task{Mode: Uninstall, Release: release("shop", both...)},
 		expect{object("ConfigMap/marked", ours), "goes: manifest"},
 		expect{object("ConfigMap/unmarked"), "kept: other-release"})
 }
@@ -58,7 +58,7 @@ func TestAHookMustHaveRunAndStillBeOne(t *testing.T) {
 	shop.Hooks[ref("Pod/test")] = Hook{}
 	twin := release("twin")
 	twin.Hooks[ref("Job/shared")] = Hook{}
-	truth{others: []*Release{twin}}.check(t, Task{Release: shop},
+	truth{others: []*Inventory{twin}}.check(t, Task{Mode: Uninstall, Release: shop},
 		expect{object("Job/ran", isHook), "goes: hook"},
 		expect{object("Job/replaced"), "kept: unproven"},
 		expect{object("Pod/test", isHook), "kept: unproven"},
@@ -70,13 +70,13 @@ func TestAHookMustHaveRunAndStillBeOne(t *testing.T) {
 func TestACorruptNeighbourMayListAnyHook(t *testing.T) {
 	shop, neighbour := release("shop", "ConfigMap/settings"), release("broken")
 	shop.Hooks[ref("Job/migrate")], neighbour.Corrupt = Hook{Ran: true}, true
-	truth{others: []*Release{neighbour}}.check(t, Task{Release: shop},
+	truth{others: []*Inventory{neighbour}}.check(t, Task{Mode: Uninstall, Release: shop},
 		expect{object("ConfigMap/settings", ours), "goes: manifest"},
 		expect{object("Job/migrate", isHook), "kept: other-release"})
 }
 
 func TestOneOwnerThatStaysKeepsADependent(t *testing.T) {
-	truth{hidden: sets.New(widget)}.check(t, Task{Release: release("shop", "Deployment/web", "Deployment/pinned")},
+	truth{hidden: sets.New(widget)}.check(t, Task{Mode: Uninstall, Release: release("shop", "Deployment/web", "Deployment/pinned")},
 		expect{object("Deployment/web", ours), "goes: manifest"},
 		expect{object("ReplicaSet/web-1", ownedBy("Deployment/web"), of("before", "demo")), "goes: descendant"},
 		expect{object("Pod/web-1-a", ownedBy("ReplicaSet/web-1")), "goes: descendant"},
@@ -89,7 +89,7 @@ func TestOneOwnerThatStaysKeepsADependent(t *testing.T) {
 }
 
 func TestGuardsCannotBindWhatGoesWithItsOwner(t *testing.T) {
-	truth{}.check(t, Task{Release: release("shop", "StatefulSet/db")},
+	truth{}.check(t, Task{Mode: Uninstall, Release: release("shop", "StatefulSet/db")},
 		expect{object("StatefulSet/db", ours), "goes: manifest"},
 		expect{object("PersistentVolumeClaim/scratch", ownedBy("StatefulSet/db")), "goes: descendant"},
 		expect{object("ConfigMap/pinned", ownedBy("StatefulSet/db"), pinned), "taken: descendant"},
@@ -98,7 +98,7 @@ func TestGuardsCannotBindWhatGoesWithItsOwner(t *testing.T) {
 }
 
 func TestAKeptObjectIsNotOutvotedByWhatItOwns(t *testing.T) {
-	truth{}.check(t, Task{Release: release("shop", "ConfigMap/a", "ConfigMap/b")},
+	truth{}.check(t, Task{Mode: Uninstall, Release: release("shop", "ConfigMap/a", "ConfigMap/b")},
 		expect{object("ConfigMap/a", ours, pinned, ownedBy("ConfigMap/b")), "kept: keep-policy"},
 		expect{object("ConfigMap/b", ours, ownedBy("ConfigMap/a")), "kept: keep-policy"})
 }
@@ -106,7 +106,7 @@ func TestAKeptObjectIsNotOutvotedByWhatItOwns(t *testing.T) {
 func TestADanglingObjectNeedsALead(t *testing.T) {
 	shop := release("shop", "Service/front")
 	shop.Manifest[ref("Deployment/web")] = Listing{Latest: true, Selector: labels.SelectorFromSet(labels.Set{"app": "web"})}
-	truth{others: []*Release{release("shop-2")}}.check(t, Task{Release: shop},
+	truth{others: []*Inventory{release("shop-2")}}.check(t, Task{Mode: Uninstall, Release: shop},
 		expect{object("EndpointSlice/by-owner", ownedBy("Service/front")), "goes: dangling"},
 		expect{object("Pod/by-owners-parent", ownedBy("ReplicaSet/web-6d4b")), "goes: dangling"},
 		expect{object("Pod/by-selector", ownedBy("ReplicaSet/x"), label("app", "web")), "goes: dangling"},
@@ -125,7 +125,7 @@ func TestTrackingLabelsProveOnlyPiecesOfWorkloads(t *testing.T) {
 	shop.Tracking.Insert(Tracking{Workload: "deployment-web"}, Tracking{Release: "shop", Namespace: "demo"})
 	twin.Tracking.Insert(Tracking{Workload: "deployment-web"})
 	mine := label(track.Release, "shop")
-	truth{others: []*Release{twin}}.check(t, Task{Release: shop},
+	truth{others: []*Inventory{twin}}.check(t, Task{Mode: Uninstall, Release: shop},
 		expect{object("Pod/orphan", mine), "goes: tracked"},
 		expect{object("Pod/far@other", mine, label(track.ReleaseNamespace, "demo")), "goes: tracked"},
 		expect{object("Pod/namesake@other", mine), ""},
@@ -139,7 +139,7 @@ func TestAClaimNeedsTheExactNameAndTheLabels(t *testing.T) {
 	set := func(o *Object) { o.Set = &ClaimSet{Templates: []string{"data"}, Labels: labels.Set{"app": "db"}} }
 	rival := func(o *Object) { o.Set = &ClaimSet{Templates: []string{"data-a"}} }
 	db := label("app", "db")
-	truth{}.check(t, Task{Release: release("shop", "StatefulSet/db", "StatefulSet/a-b"), DeleteData: true},
+	truth{}.check(t, Task{Mode: Uninstall, Release: release("shop", "StatefulSet/db", "StatefulSet/a-b"), Options: Options{DeleteData: true}},
 		expect{object("StatefulSet/db", ours, set), "goes: manifest"},
 		expect{object("PersistentVolumeClaim/data-db-0", db), "goes: claim"},
 		expect{object("PersistentVolumeClaim/data-db-1"), ""},
@@ -154,8 +154,8 @@ func TestAClaimNeedsTheExactNameAndTheLabels(t *testing.T) {
 
 func TestAnotherReleasesSetKeepsItsClaimsThoughItGoesWithItsOwner(t *testing.T) {
 	set := func(o *Object) { o.Set = &ClaimSet{Templates: []string{"data"}} }
-	truth{others: []*Release{release("next", "StatefulSet/db", "StatefulSet/won")}}.check(t,
-		Task{Release: release("shop", "Widget/db", "StatefulSet/won"), DeleteData: true},
+	truth{others: []*Inventory{release("next", "StatefulSet/db", "StatefulSet/won")}}.check(t,
+		Task{Mode: Uninstall, Release: release("shop", "Widget/db", "StatefulSet/won"), Options: Options{DeleteData: true}},
 		expect{object("Widget/db", ours), "goes: manifest"},
 		expect{object("StatefulSet/db", ownedBy("Widget/db"), set), "taken: descendant"},
 		expect{object("PersistentVolumeClaim/data-db-0"), "kept: data"},
@@ -165,7 +165,7 @@ func TestAnotherReleasesSetKeepsItsClaimsThoughItGoesWithItsOwner(t *testing.T) 
 
 func TestWhatBelongsToAKeptObjectIsListed(t *testing.T) {
 	set := func(o *Object) { o.Set = &ClaimSet{Templates: []string{"data"}} }
-	truth{}.check(t, Task{Release: release("shop", "StatefulSet/db", "Service/db"), DeleteData: true},
+	truth{}.check(t, Task{Mode: Uninstall, Release: release("shop", "StatefulSet/db", "Service/db"), Options: Options{DeleteData: true}},
 		expect{object("StatefulSet/db", ours, pinned, set), "kept: keep-policy"},
 		expect{object("PersistentVolumeClaim/data-db-0"), "kept: data"},
 		expect{object("Service/db", ours, pinned), "kept: keep-policy"},
@@ -173,7 +173,7 @@ func TestWhatBelongsToAKeptObjectIsListed(t *testing.T) {
 }
 
 func TestCascadeOrphanKeepsDependents(t *testing.T) {
-	truth{}.check(t, Task{Release: release("shop", "Deployment/web", "ConfigMap/owned", "Service/web"), Orphan: true},
+	truth{}.check(t, Task{Mode: Uninstall, Release: release("shop", "Deployment/web", "ConfigMap/owned", "Service/web"), Options: Options{Cascade: metav1.DeletePropagationOrphan}},
 		expect{object("Deployment/web", ours), "goes: manifest"},
 		expect{object("ConfigMap/owned", ours, ownedBy("Deployment/web")), "goes: manifest"},
 		expect{object("ReplicaSet/web-1", ownedBy("Deployment/web")), "kept: live-owner"},
@@ -183,7 +183,7 @@ func TestCascadeOrphanKeepsDependents(t *testing.T) {
 }
 
 func TestOldHistoryProvesOnlyWhatDangles(t *testing.T) {
-	truth{}.check(t, Task{Mode: History, Release: release("shop", "Deployment/web", "ConfigMap/settings")},
+	truth{}.check(t, Task{Mode: KeptHistory, Release: release("shop", "Deployment/web", "ConfigMap/settings")},
 		expect{object("ConfigMap/settings", ours), "kept: unproven"},
 		expect{object("Pod/orphan", label(track.Release, "shop")), "kept: unproven"},
 		expect{object("ReplicaSet/web-1", ownedBy("Deployment/web")), "goes: dangling"})
@@ -191,7 +191,7 @@ func TestOldHistoryProvesOnlyWhatDangles(t *testing.T) {
 
 func TestAContainerIsBlockedByWhatItHolds(t *testing.T) {
 	const definition = "CustomResourceDefinition/widgets.example.com"
-	task := Task{Release: release("shop", definition, "Widget/ours", "Namespace/extra")}
+	task := Task{Mode: Uninstall, Release: release("shop", definition, "Widget/ours", "Namespace/extra")}
 	objects := func(container, contents string) []expect {
 		return []expect{
 			{object(definition, ours), container}, {object("Widget/theirs@other"), contents},
@@ -206,13 +206,13 @@ func TestAContainerIsBlockedByWhatItHolds(t *testing.T) {
 
 	task.AllowCollateral = true
 	p = truth{}.check(t, task, objects("goes: manifest", "taken: collateral")...)
-	assert.Equal(t, Occupied, p.Verdict(definition).Stage, "its objects may need the operator")
+	assert.Equal(t, OccupiedCRDs, p.Verdict(definition).Stage, "its objects may need the operator")
 }
 
 func TestACRDCreatedWithAChartOfSubchartsIsListed(t *testing.T) {
 	shop := release("shop")
 	shop.SubchartsSince = now.AddDate(0, 0, -1).Add(3 * time.Second)
-	truth{}.check(t, Task{Release: shop, DeleteCRDs: true},
+	truth{}.check(t, Task{Mode: Uninstall, Release: shop, Options: Options{DeleteCRDs: true}},
 		expect{object("CustomResourceDefinition/widgets.example.com"), "kept: unproven"},
 		expect{object("CustomResourceDefinition/theirs.example.com", of("other", "demo")), ""},
 		expect{object("CustomResourceDefinition/later.example.com", func(o *Object) { o.Created = now }), ""})
@@ -221,22 +221,22 @@ func TestACRDCreatedWithAChartOfSubchartsIsListed(t *testing.T) {
 func TestWhatARoleNamesIsListedButNeverProven(t *testing.T) {
 	shop := release("shop")
 	shop.Written = sets.New(ref("Secret/password"), ref("ConfigMap/lock"))
-	truth{}.check(t, Task{Release: shop, DeleteData: true},
+	truth{}.check(t, Task{Mode: Uninstall, Release: shop, Options: Options{DeleteData: true}},
 		expect{object("Secret/password"), "kept: unproven"},
 		expect{object("ConfigMap/lock", ownedBy("Pod/gone")), "kept: unproven"})
 }
 
 func TestTheReleasesOwnDeadAPIDoesNotHoldItsNamespace(t *testing.T) {
 	c := truth{undiscovered: sets.New("metrics.k8s.io")}
-	c.check(t, Task{Release: release("shop", "APIService/v1.metrics.k8s.io"), DeleteNamespace: true},
+	c.check(t, Task{Mode: Uninstall, Release: release("shop", "APIService/v1.metrics.k8s.io"), Options: Options{DeleteNamespace: true}},
 		expect{object("APIService/v1.metrics.k8s.io", ours), "goes: manifest"}, expect{object("Namespace/demo"), "goes: requested"})
-	c.check(t, Task{Release: release("shop"), DeleteNamespace: true},
+	c.check(t, Task{Mode: Uninstall, Release: release("shop"), Options: Options{DeleteNamespace: true}},
 		expect{object("APIService/v1.metrics.k8s.io"), ""}, expect{object("Namespace/demo"), "kept: shared"})
 }
 
 func TestAWebhookIsDeadOnlyIfAllItsServicesGo(t *testing.T) {
 	calls := func(services ...Ref) edit { return func(o *Object) { o.Backends = services } }
-	task := Task{Release: release("shop", "Service/web", "Service/pinned")}
+	task := Task{Mode: Uninstall, Release: release("shop", "Service/web", "Service/pinned")}
 	objects := func(dead string) []expect {
 		return []expect{
 			{object("Service/pinned", ours, pinned), "kept: keep-policy"},
@@ -253,7 +253,7 @@ func TestAWebhookIsDeadOnlyIfAllItsServicesGo(t *testing.T) {
 
 func TestASweepTakesOnlyWhatTheCollectorHasLongOwed(t *testing.T) {
 	young := func(o *Object) { o.Created = now.Add(-time.Minute) }
-	truth{}.check(t, Task{Mode: Sweep, MinAge: 10 * time.Minute},
+	truth{}.check(t, Task{Mode: SweepAll, Options: Options{MinAge: 10 * time.Minute}},
 		expect{object("ReplicaSet/old", ownedBy("Deployment/gone")), "goes: dangling"},
 		expect{object("Pod/old", ownedBy("ReplicaSet/old")), "goes: descendant"},
 		expect{object("Pod/young", ownedBy("ReplicaSet/old"), young), "kept: too-young"},
@@ -267,22 +267,22 @@ func TestASweepTakesOnlyWhatTheCollectorHasLongOwed(t *testing.T) {
 }
 
 func TestASweepFreesAnObjectThatLosesOneOfTwoOwnersOnTheWay(t *testing.T) {
-	c := truth{traced: map[types.UID]Trace{"ConfigMap/swept": {Reason: ReasonDangling}, "Service/stuck": {Reason: ReasonForeground}}}
-	c.check(t, Task{Mode: Sweep, Closed: true},
+	c := truth{traced: map[types.UID]Trace{"ConfigMap/swept": {Proof: ProofDangling}, "Service/stuck": {Proof: ProofForeground}}}
+	c.check(t, Task{Mode: SweepAll, Options: Options{Closed: true}},
 		expect{object("ConfigMap/stays"), ""},
 		expect{object("Service/stuck", ownedBy("ConfigMap/swept", "ConfigMap/stays"), deleted(time.Hour, metav1.FinalizerDeleteDependents)), "goes: foreground"})
 }
 
 func TestASweepKeepsJobsThatWouldRunAgain(t *testing.T) {
 	done := func(o *Object) { o.Succeeded = o.Created }
-	truth{others: []*Release{release("shop", "Job/migrate")}}.check(t, Task{Mode: Sweep, Jobs: true},
+	truth{others: []*Inventory{release("shop", "Job/migrate")}}.check(t, Task{Mode: SweepAll, Options: Options{Jobs: true}},
 		expect{object("Job/ownerless", done), "goes: finished"},
 		expect{object("Pod/ownerless-a", ownedBy("Job/ownerless")), "goes: descendant"},
 		expect{object("Job/commit", done, ownedBy("GitRepo/fleet")), "goes: finished"},
 		expect{object("Job/running"), ""},
 		expect{object("Job/migrate", done, ours), "kept: would-rerun"},
-		expect{object("Job/argo", done, annotation(argoTrackingID, "app")), "kept: would-rerun"},
-		expect{object("Job/flux", done, label(fluxKustomization, "app")), "kept: would-rerun"},
+		expect{object("Job/argo", done, annotation("argocd.argoproj.io/tracking-id", "app")), "kept: would-rerun"},
+		expect{object("Job/flux", done, label("kustomize.toolkit.fluxcd.io/name", "app")), "kept: would-rerun"},
 		expect{object("CronJob/nightly"), ""},
 		expect{object("Job/nightly-1", done, ownedBy("CronJob/nightly")), "kept: would-rerun"},
 		expect{object("Job/export", done), "kept: data"},
@@ -302,7 +302,7 @@ func TestATerminatingOwnerHoldsItsDependentsAndTheOperator(t *testing.T) {
 		object("Widget/db", ours, deleted(time.Minute, "example.com/backup")), object("Pod/db-0", ownedBy("Widget/db")),
 		object("Deployment/operator", ours),
 	}}
-	task := Task{Release: release("shop", "Widget/db", "Deployment/operator")}
+	task := Task{Mode: Uninstall, Release: release("shop", "Widget/db", "Deployment/operator")}
 	assert.Empty(t, steps(c.plan(task), CustomResources))
 
 	task.RemoveFinalizers = []string{"example.com/backup"}
@@ -312,7 +312,7 @@ func TestATerminatingOwnerHoldsItsDependentsAndTheOperator(t *testing.T) {
 func TestForegroundDeletionIgnoresDependentsMadeSinceItBegan(t *testing.T) {
 	slice := object("EndpointSlice/web-a", ownedBy("Service/web"))
 	c := truth{objects: []*Object{object("Service/web", ours, deleted(time.Minute, metav1.FinalizerDeleteDependents)), slice}}
-	task := Task{Release: release("shop", "Service/web")}
+	task := Task{Mode: Uninstall, Release: release("shop", "Service/web")}
 	assert.Equal(t, map[types.UID]Action{slice.UID: Delete}, steps(c.plan(task), Rest))
 
 	slice.Created = now
@@ -320,9 +320,9 @@ func TestForegroundDeletionIgnoresDependentsMadeSinceItBegan(t *testing.T) {
 }
 
 func TestOnlyOverduePodsAreForced(t *testing.T) {
-	grace := func(o *Object) { o.Grace = 30 * time.Second }
+	grace := func(o *Object) { o.GracePeriod = 30 * time.Second }
 	c := truth{objects: []*Object{object("Pod/overdue", deleted(time.Minute), grace), object("Pod/stopping", deleted(-time.Second), grace)}}
-	task := Task{Release: release("shop", "Pod/overdue", "Pod/stopping")}
+	task := Task{Mode: Uninstall, Release: release("shop", "Pod/overdue", "Pod/stopping")}
 	assert.Empty(t, steps(c.plan(task), Rest))
 
 	task.ForcePods = true
@@ -330,9 +330,9 @@ func TestOnlyOverduePodsAreForced(t *testing.T) {
 }
 
 func TestANameAloneDoesNotJustifyForce(t *testing.T) {
-	stuck := func(o *Object) { deleted(time.Hour, "example.com/hold")(o); o.Grace = time.Second }
-	task := Task{Release: release("shop", "Job/seed"), ForcePods: true, RemoveFinalizers: []string{"example.com/hold"}}
-	c := truth{traced: map[types.UID]Trace{"Pod/just-deleted": {Reason: ReasonDangling, Sent: true}}}
+	stuck := func(o *Object) { deleted(time.Hour, "example.com/hold")(o); o.GracePeriod = time.Second }
+	task := Task{Mode: Uninstall, Release: release("shop", "Job/seed"), Options: Options{ForcePods: true, RemoveFinalizers: []string{"example.com/hold"}}}
+	c := truth{traced: map[types.UID]Trace{"Pod/just-deleted": {Proof: ProofDangling, Sent: true}}}
 	p := c.check(t, task,
 		expect{object("Pod/ours", ownedBy("Job/seed"), stuck), "goes: dangling"},
 		expect{object("Pod/stranger", ownedBy("Job/shop-2-seed"), stuck), "kept: unproven"},
@@ -344,7 +344,7 @@ func TestOwnersOfDependentsWithoutALeadAreJournaled(t *testing.T) {
 	c := truth{objects: []*Object{
 		object("Widget/db", ours), object("ConfigMap/x", ownedBy("Widget/db")), object("Secret/y", ownedBy("ConfigMap/x")),
 	}}
-	task := Task{Release: release("shop", "Widget/db")}
+	task := Task{Mode: Uninstall, Release: release("shop", "Widget/db")}
 	assert.Equal(t, sets.New[types.UID]("ConfigMap/x"), c.plan(task).Untraceable())
 
 	truth{}.check(t, task, expect{c.objects[2], ""})

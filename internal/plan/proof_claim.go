@@ -10,22 +10,30 @@ import (
 )
 
 // claim proves a claim that one of the release's StatefulSets made, when that set goes.
-func claim(p *planner, o *Object) (Reason, bool) {
-	if o.Kind != Claim || !p.Complete(Scope{Kind: StatefulSet, Namespace: o.Namespace}) {
-		return "", false
+func claim(v view, o *Object) (Proof, bool) {
+	if o.Kind != Claim || !v.complete(o.Namespace, StatefulSet) {
+		return NoProof, false
 	}
-	proven := p.Traced[o.UID].Journaled
-	for _, set := range p.statefulSets(o.Namespace) {
+	proven := v.traceOf(o.UID).Journaled
+	for _, set := range v.statefulSets(o.Namespace) {
 		if !set.names(o) {
 			continue
 		}
 		// A set that stays would mount the claim by its name, whatever its labels.
-		if set.theirs || (set.live != nil && !p.goes(set.live.UID)) {
-			return "", false
+		if set.theirs || (set.live != nil && !v.goes(set.live.UID)) {
+			return NoProof, false
 		}
 		proven = proven || set.labels(o)
 	}
-	return ReasonClaim, proven
+	return ProofClaim, proven
+}
+
+// claimOlderThanUninstall is claim for kept history. A newer claim was made by somebody else's StatefulSet.
+func claimOlderThanUninstall(v view, o *Object) (Proof, bool) {
+	if v.release().uninstallBeganBefore(o) {
+		return NoProof, false
+	}
+	return claim(v, o)
 }
 
 // statefulSet is a StatefulSet that is live, or that was: stored by a release, or traced.
@@ -63,7 +71,7 @@ func (p *planner) theirSet(o *Object) bool {
 	if o.Set == nil {
 		return false
 	}
-	_, theirs := otherRelease(p, o, ReasonDescendant)
+	_, theirs := otherRelease(p, o, ProofDescendant)
 	return theirs
 }
 

@@ -8,35 +8,35 @@ import (
 
 // descendant proves what an owner that the plan removed has left behind. The dependents of live
 // owners need no proof of their own: settle follows them down.
-func descendant(p *planner, o *Object) (Reason, bool) {
+func descendant(v view, o *Object) (Proof, bool) {
 	if len(o.Owners) == 0 {
-		return ReasonDescendant, p.endpointsOfGoneService(o) || p.tokenOfGoneAccount(o)
+		return ProofDescendant, endpointsOfGoingService(v, o) || tokenOfGoingAccount(v, o)
 	}
-	if despiteOwners(p.Traced[o.UID].Reason) {
-		return "", false // losing one of its owners must not swap that proof for one that another owner voids
+	if v.traceOf(o.UID).Proof.ignoresOwners() {
+		return NoProof, false // it keeps that proof, as this one would be void while another owner stays
 	}
-	return ReasonDescendant, slices.ContainsFunc(o.Owners, func(owner Owner) bool {
-		return p.traced(owner.UID) && p.Objects[owner.UID] == nil && p.ownerGone(o, owner)
+	return ProofDescendant, slices.ContainsFunc(o.Owners, func(owner Owner) bool {
+		return v.traced(owner.UID) && v.byUID(owner.UID) == nil && v.ownerGone(o, owner)
 	})
 }
 
 // impliedOwner returns the live object that a controller deletes this one with, though no owner
 // reference says so: the Service of an Endpoints, or the ServiceAccount of a token.
-func (p *planner) impliedOwner(o *Object) *Object {
+func impliedOwner(v view, o *Object) *Object {
 	switch {
 	case len(o.Owners) > 0:
 		return nil
 	case o.Kind == Endpoints:
-		return p.byRef[Ref{Kind: Service, Namespace: o.Namespace, Name: o.Name}]
+		return v.byName(serviceOf(o))
 	case o.Kind == Secret:
-		return p.Objects[types.UID(o.Annotations[serviceAccountUID])]
+		return v.byUID(types.UID(o.Annotations[serviceAccountUID]))
 	}
 	return nil
 }
 
 // FirstOwner returns the UID of an owner of the object, implied or not, if it has one.
 func (p *Plan) FirstOwner(o *Object) types.UID {
-	if implied := p.planner.impliedOwner(o); implied != nil {
+	if implied := impliedOwner(p.planner, o); implied != nil {
 		return implied.UID
 	}
 	if len(o.Owners) > 0 {
@@ -45,29 +45,39 @@ func (p *Plan) FirstOwner(o *Object) types.UID {
 	return ""
 }
 
-func (p *planner) endpointsOfGoneService(o *Object) bool {
+func serviceOf(endpoints *Object) Ref {
+	return Ref{Kind: Service, Namespace: endpoints.Namespace, Name: endpoints.Name}
+}
+
+func endpointsOfGoingService(v view, o *Object) bool {
 	if o.Kind != Endpoints {
 		return false
 	}
-	service := Ref{Kind: Service, Namespace: o.Namespace, Name: o.Name}
-	// Without a selector, the Endpoints of a Service that is long gone were made by hand.
-	if p.byRef[service] == nil && !p.tracedRefs.Has(service) &&
-		(p.Mode != Uninstall || !p.Release.Manifest[service].Latest || p.Release.Manifest[service].Selector == nil) {
-		return false
+	_, traced := v.traceByName(serviceOf(o))
+	return (traced || v.byName(serviceOf(o)) != nil) && serviceGoes(v, serviceOf(o))
+}
+
+// endpointsOfListedService proves the Endpoints of a Service in the latest manifest that had gone
+// before this run. The Service must have a selector: without one, its Endpoints were made by hand.
+func endpointsOfListedService(v view, o *Object) (Proof, bool) {
+	if o.Kind != Endpoints || len(o.Owners) > 0 {
+		return NoProof, false
 	}
-	return p.serviceGoes(service)
+	listing := v.release().Manifest[serviceOf(o)]
+	return ProofDescendant, listing.Latest && listing.Selector != nil && serviceGoes(v, serviceOf(o))
 }
 
 // serviceGoes reports whether the Service is the task's, and is going or gone.
-func (p *planner) serviceGoes(ref Ref) bool {
-	if live := p.byRef[ref]; live != nil {
-		return p.goes(live.UID)
+func serviceGoes(v view, ref Ref) bool {
+	if live := v.byName(ref); live != nil {
+		return v.goes(live.UID)
 	}
-	ours := p.tracedRefs.Has(ref) || (p.Release != nil && p.Release.Lists(ref) && p.listedBy[ref] == nil)
-	return ours && p.Complete(ref.Scope())
+	_, traced := v.traceByName(ref)
+	ours := traced || (v.release().Lists(ref) && v.listedByOther(ref) == nil)
+	return ours && v.complete(ref.Namespace, Service)
 }
 
-func (p *planner) tokenOfGoneAccount(o *Object) bool {
+func tokenOfGoingAccount(v view, o *Object) bool {
 	account := types.UID(o.Annotations[serviceAccountUID])
-	return o.Kind == Secret && account != "" && (p.goes(account) || (p.traced(account) && p.Gone.Has(account)))
+	return o.Kind == Secret && account != "" && (v.goes(account) || (v.traced(account) && v.seenToGo(account)))
 }

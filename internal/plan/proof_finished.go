@@ -1,7 +1,10 @@
 package plan
 
 // finished proves, for sweep --jobs, a Job that has succeeded.
-func finished(p *planner, o *Object) (Reason, bool) {
-	return ReasonFinished, p.Jobs && o.Kind == Job && !o.Succeeded.IsZero() &&
-		(p.JobSelector == nil || p.JobSelector.Matches(o.Labels)) && (p.Release == nil || p.leads(o))
+func finished(v view, o *Object) (Proof, bool) {
+	if o.Kind != Job || o.Succeeded.IsZero() {
+		return NoProof, false
+	}
+	options := v.options()
+	return ProofFinished, options.Jobs && (options.JobSelector == nil || options.JobSelector.Matches(o.Labels))
 }

@@ -1,25 +1,52 @@
 package plan
 
-import "github.com/helm-tidy/helm-tidy/internal/track"
+import (
+	"slices"
 
-// hook proves a hook that the release has run. Helm puts no owner on hooks, so the hook annotation
-// is all that tells one from a stranger of the same name.
-func hook(p *planner, o *Object) (Reason, bool) {
-	return ReasonHook, p.Release.Hooks[o.Ref].Ran && o.annotated(track.HelmHook)
+	"github.com/helm-tidy/helm-tidy/internal/track"
+)
+
+// hook proves a hook that the release has run. Helm puts no release's name on a hook, so the object
+// must also look like one, and have Helm as a field manager. A hook with generateName has no stored
+// name, so its object must have been created while that hook ran.
+func hook(v view, o *Object) (Proof, bool) {
+	if _, created := v.createdHook(o.UID); created {
+		return ProofHook, true
+	}
+	stored, named := v.release().Hooks[o.Ref]
+	ran := stored.Ran
+	if !named {
+		stored = v.release().GeneratedHooks[o.generatedRef()]
+		ran = slices.ContainsFunc(stored.Runs, func(run Period) bool { return run.includes(o.Created) })
+	}
+	return ProofHook, ran && looksLikeHook(v, o) && writtenByHelm(v, o)
 }
 
-// Replaceable returns why a delete hook of the release must not replace the live object that has its name.
-func Replaceable(task Task, world *World, o *Object) (Objection, bool) {
-	p := &planner{Task: task, World: world, index: newIndex(&World{Others: world.Others})}
-	if objection, other := otherRelease(p, o, ReasonHook); other {
-		return objection, false
-	}
-	if o.annotated(track.HelmHook) {
-		return Objection{}, true
-	}
-	if _, listed := manifest(p, o); !listed {
-		return Objection{Reason: ReasonUnproven, Detail: "is not a hook, and not in the release's manifest"}, false
-	}
-	objection, pinned := keepPolicy(p, o, ReasonManifest)
-	return objection, !pinned
+// looksLikeHook asks for the hook annotation. The items of a List do not have it, because it is on the List.
+func looksLikeHook(v view, o *Object) bool {
+	_, annotatedForRelease := o.helmOwner()
+	return o.annotated(track.HelmHook) || (v.release().Hooks[o.Ref].ListItem && !annotatedForRelease && writtenByHelm(v, o))
 }
+
+// hookPolicy proves what a delete hook's helm.sh/hook-delete-policy removes: an object that this run
+// created, once the hook has ended, and an existing object that a due hook replaces. It never covers
+// a CRD, which Helm does not delete either, nor an existing object that holds data or other objects.
+func hookPolicy(v view, o *Object) (Proof, bool) {
+	created, byThisRun := v.createdHook(o.UID)
+	if created.Expired {
+		return ProofHookPolicy, o.Kind != CRD
+	}
+	policy, due := v.options().DueHooks[o.Ref]
+	if due && byThisRun && Runs(o.Kind) {
+		return ProofHookPolicy, true // the same Job is a pre-delete and a post-delete hook
+	}
+	if !policy.BeforeCreation || !looksLikeHook(v, o) || !replaceable(o.Kind) {
+		return NoProof, false
+	}
+	if Runs(o.Kind) {
+		return ProofHookPolicy, true
+	}
+	return ProofHook, true // it can serve the hook as it is, so a keep policy holds
+}
+
+func replaceable(kind Kind) bool { return !holdsData(kind) && !IsContainer(kind) }

@@ -11,25 +11,25 @@ var topLevelWorkloads = []Kind{
 
 // labelled is the tracked proof of a sweep by name, which has no manifests to go by. A live workload
 // with the same label means that the release runs without a record, as under Argo CD.
-func labelled(p *planner, o *Object) (Reason, bool) {
-	if p.Release == nil || len(o.Owners) > 0 || !slices.Contains([]Kind{Pod, ReplicaSet, Job}, o.Kind) || !p.bearsName(o) {
-		return "", false
+func labelled(v view, o *Object) (Proof, bool) {
+	if len(o.Owners) > 0 || !slices.Contains([]Kind{Pod, ReplicaSet, Job}, o.Kind) || !hasReleaseLabel(v, o) {
+		return NoProof, false
 	}
-	return ReasonTracked, p.allComplete(topLevelWorkloads, o.Namespace) && !slices.ContainsFunc(p.labelledWorkloads(), func(workload *Object) bool {
-		return workload.Namespace == o.Namespace || p.Release.Namespace != ""
+	return ProofTracked, v.complete(o.Namespace, topLevelWorkloads...) && !slices.ContainsFunc(v.labelledWorkloads(), func(workload *Object) bool {
+		return workload.Namespace == o.Namespace || v.release().Namespace != ""
 	})
 }
 
-func (p *planner) bearsName(o *Object) bool {
+func hasReleaseLabel(v view, o *Object) bool {
 	tracking := TrackingOf(o.Labels)
-	return tracking.Release == p.Release.Name && p.carries(o, tracking)
+	return tracking.Release == v.release().Name && tracksOnlyThisRelease(v, o, tracking)
 }
 
 func (p *planner) labelledWorkloads() []*Object {
 	if p.topLevel == nil {
 		p.topLevel = []*Object{}
 		for _, o := range p.Objects {
-			if slices.Contains(topLevelWorkloads, o.Kind) && p.bearsName(o) {
+			if slices.Contains(topLevelWorkloads, o.Kind) && hasReleaseLabel(p, o) {
 				p.topLevel = append(p.topLevel, o)
 			}
 		}

@@ -1,8 +1,27 @@
 package plan
 
-// manifest proves an object that a stored revision lists. An older revision's must still name the
-// release, because its name has been free since. The otherRelease guard covers the latest one's.
-func manifest(p *planner, o *Object) (Reason, bool) {
-	listing, listed := p.Release.Manifest[o.Ref]
-	return ReasonManifest, listed && (listing.Latest || p.Release.named(o))
+// manifest proves an object that a stored revision lists, if Helm made it. A name alone is no proof:
+// after a failed install, for example, someone else may have created an object of that name.
+//
+// An object in the latest manifest needs Helm's annotations, or Helm as a field manager. If the
+// annotations name another release, the guard otherRelease keeps it. An object that only an earlier
+// revision lists must still be annotated for this release, because its name has been free since.
+func manifest(v view, o *Object) (Proof, bool) {
+	listing, listed := v.release().Manifest[o.Ref]
+	if !listing.Latest {
+		return ProofEarlierManifest, listed && v.release().annotatedOn(o)
+	}
+	_, annotated := o.helmOwner()
+	return ProofManifest, annotated || writtenByHelm(v, o)
+}
+
+// recreated proves an object that took the name of one in the latest manifest after this uninstall had
+// deleted that. A database's dying pod puts its Service back in this way, which blocks the next install.
+func recreated(v view, o *Object) (Proof, bool) {
+	if !v.release().Manifest[o.Ref].Latest {
+		return NoProof, false
+	}
+	predecessor, _ := v.traceByName(o.Ref)
+	deletedByThisRun := predecessor.Sent && predecessor.Proof.Reason() == ReasonManifest
+	return ProofRecreated, deletedByThisRun || v.traceOf(o.UID).Journaled || v.release().uninstallBeganBefore(o)
 }

@@ -1,51 +1,21 @@
 package plan
 
-import (
-	"fmt"
-	"slices"
-)
+import "slices"
 
-// requested proves what a --delete-* flag can ask for. A CRD from crds/ has the proof without the
-// flag too, so that the shared guard lists it as kept.
-func requested(p *planner, o *Object) (Reason, bool) {
-	switch o.Kind {
-	case CRD:
-		return ReasonRequested, p.Release.CRDs.Has(o.Ref)
-	case Namespace:
-		return ReasonRequested, p.DeleteNamespace && o.Name == p.Release.Namespace
+// requested proves what a --delete-* flag can ask for. An object from the chart's crds/ folder has the
+// proof without the flag too, so that the guard shared lists it as kept. Helm skips such an object if
+// it exists already, so it is the release's only if Helm wrote it.
+func requested(v view, o *Object) (Proof, bool) {
+	switch {
+	case v.release().CRDFolder.Has(o.Ref):
+		return ProofRequested, writtenByHelm(v, o)
+	case o.Kind == Namespace:
+		return ProofRequested, v.options().DeleteNamespace && o.Name == v.release().Namespace
 	}
-	return ReasonRequested, p.DeleteWebhooks && len(o.Backends) > 0 && len(p.deadBackends(o)) == len(o.Backends)
+	return ProofRequested, len(o.Backends) > 0 && v.options().DeleteWebhooks && len(deadBackends(v, o)) == len(o.Backends)
 }
 
-func (p *planner) deadBackends(o *Object) []Ref {
-	return slices.DeleteFunc(slices.Clone(o.Backends), func(service Ref) bool { return !p.serviceGoes(service) })
-}
-
-// listDeadBackends reports the webhook configurations and APIServices that will call a Service that
-// is gone. They can break the whole cluster, so leaving one is not a clean result.
-func (p *planner) listDeadBackends() {
-	if p.Mode != Uninstall {
-		return
-	}
-	for _, o := range p.Objects {
-		dead := p.deadBackends(o)
-		if len(dead) == 0 || p.verdicts[o.UID] != nil {
-			continue
-		}
-		calls := fmt.Sprintf("calls %s, which goes with the release", dead[0].Qualified())
-		verdict := &Verdict{Object: o}
-		if objection, guarded := p.object(o, ReasonRequested); guarded {
-			verdict.Objection = objection
-			verdict.Detail += ", and " + calls
-		} else if objection, held := liveOwner(p, o, ReasonRequested, p.going); held {
-			verdict.Objection = objection
-			verdict.Detail += ", and " + calls
-		} else if len(dead) < len(o.Backends) {
-			verdict.Objection = Objection{Reason: ReasonShared, Detail: calls + ", and others that do not"}
-		} else {
-			verdict.Fate = Blocked
-			verdict.Objection = Objection{Reason: ReasonDeadBackend, Detail: calls, Flag: "--delete-webhooks"}
-		}
-		p.verdicts[o.UID] = verdict
-	}
+// deadBackends returns those of the Services that a webhook configuration or APIService calls that go with the release.
+func deadBackends(v view, o *Object) []Ref {
+	return slices.DeleteFunc(slices.Clone(o.Backends), func(service Ref) bool { return !serviceGoes(v, service) })
 }

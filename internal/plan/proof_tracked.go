@@ -1,37 +1,35 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/helm-tidy/helm-tidy/internal/track"
 )
 
+var workloadPieces = []Kind{Pod, ReplicaSet, ControllerRevision, Job}
+
 // tracked proves an ownerless piece of a workload by the post-renderer's labels.
-func tracked(p *planner, o *Object) (Reason, bool) {
-	kinds := []Kind{Pod, ReplicaSet, ControllerRevision, Job}
-	if len(o.Owners) > 0 || !slices.Contains(kinds, o.Kind) || o.annotated(track.HelmHook) {
-		return "", false
+func tracked(v view, o *Object) (Proof, bool) {
+	if len(o.Owners) > 0 || !slices.Contains(workloadPieces, o.Kind) || o.annotated(track.HelmHook) {
+		return NoProof, false
 	}
 	tracking := TrackingOf(o.Labels)
-	return ReasonTracked, p.Release.Tracking.Has(tracking) && p.carries(o, tracking)
+	return ProofTracked, v.release().Tracking.Has(tracking) && tracksOnlyThisRelease(v, o, tracking)
 }
 
-// carries reports whether the tracking labels, where the object is, can mean this release and no other.
-func (p *planner) carries(o *Object, tracking Tracking) bool {
-	release := p.Release
+// tracksOnlyThisRelease reports whether the tracking labels, where the object is, can mean this release and no other.
+func tracksOnlyThisRelease(v view, o *Object, tracking Tracking) bool {
+	release := v.release()
 	if !release.Tracking.Has(tracking) && tracking.Release != release.Name {
 		return false
 	}
-	namespace := tracking.Namespace
-	if namespace == "" {
-		namespace = o.Namespace
-	}
-	return release.livesIn(namespace) && !slices.ContainsFunc(p.Others, func(other *Release) bool {
+	return release.livesIn(cmp.Or(tracking.Namespace, o.Namespace)) && !slices.ContainsFunc(v.otherReleases(), func(other *Inventory) bool {
 		return other.Tracking.Has(tracking) && other.reaches(o.Namespace)
 	})
 }
 
-func (r *Release) reaches(namespace string) bool {
+func (r *Inventory) reaches(namespace string) bool {
 	if r.Namespace == namespace {
 		return true
 	}

@@ -57,7 +57,7 @@ func drawCluster(t *rapid.T) (truth, Task) {
 	}
 
 	shop, neighbour := release("shop"), release("shop-2")
-	c := truth{others: []*Release{neighbour}}
+	c := truth{others: []*Inventory{neighbour}}
 	// The claim's name fits both the set shop-db and the set db.
 	set := &ClaimSet{Templates: []string{"data", "data-shop"}}
 	for _, text := range texts {
@@ -97,12 +97,20 @@ func drawCluster(t *rapid.T) (truth, Task) {
 			c.objects = append(c.objects, o)
 		}
 	}
-	task := Task{Mode: oneOf(t, "mode", Uninstall, Uninstall, Uninstall, History, Sweep), Release: shop, DeleteData: oneIn(t, "data", 2)}
-	if task.Mode == Sweep {
-		task.Release, task.Jobs = oneOf(t, "named", nil, &Release{ReleaseID: shop.ReleaseID}), oneIn(t, "jobs", 2)
+	task := Task{Mode: oneOf(t, "mode", Uninstall, Uninstall, Uninstall, KeptHistory, SweepAll, SweepRelease), Release: shop, Options: Options{DeleteData: oneIn(t, "data", 2)}}
+	switch task.Mode {
+	case SweepAll:
+		task.Release = nil
+	case SweepRelease:
+		task.Release = &Inventory{ReleaseID: shop.ReleaseID}
+	}
+	if sweeps(task) {
+		task.Jobs = oneIn(t, "jobs", 2)
 	}
 	return c, task
 }
+
+func sweeps(task Task) bool { return task.Mode == SweepAll || task.Mode == SweepRelease }
 
 func (c truth) find(uid types.UID) *Object {
 	if i := slices.IndexFunc(c.objects, func(o *Object) bool { return o.UID == uid }); i >= 0 {
@@ -119,14 +127,14 @@ func drawHidden(t *rapid.T) sets.Set[Kind] {
 func (c truth) tied(task Task, o *Object) bool {
 	ownersGone := len(o.Owners) > 0 && !slices.ContainsFunc(o.Owners, func(owner Owner) bool {
 		live := c.find(owner.UID)
-		return owner.Kind == unserved || (live != nil && (task.Mode != Sweep || !live.Foreground()))
+		return owner.Kind == unserved || (live != nil && (!sweeps(task) || !live.Foreground()))
 	})
 	labelled := len(o.Owners) == 0 && o.Labels[track.Release] == "shop" && o.Namespace == "demo" &&
 		slices.Contains([]Kind{Pod, ReplicaSet, Job}, o.Kind)
 	switch task.Mode {
-	case History:
+	case KeptHistory:
 		return ownersGone
-	case Sweep:
+	case SweepAll, SweepRelease:
 		return ownersGone || o.Foreground() || (task.Jobs && o.Kind == Job) || (task.Release != nil && labelled)
 	}
 	listing, listed := task.Release.Manifest[o.Ref]
@@ -142,7 +150,7 @@ func TestNothingGoesWithoutAProof(t *testing.T) {
 		c, task := drawCluster(t)
 		c.hidden = drawHidden(t)
 		p := c.plan(task)
-		going, proven := withFate(p, Goes, Taken), sets.New[types.UID]()
+		going, proven := withFate(p, Goes, CascadeDeleted), sets.New[types.UID]()
 		for range going {
 			for uid := range going {
 				o := c.find(uid)
@@ -161,12 +169,12 @@ func TestNothingGuardedIsDeleted(t *testing.T) {
 		c, task := drawCluster(t)
 		c.hidden = drawHidden(t)
 		p := c.plan(task)
-		going := withFate(p, Goes, Taken)
+		going := withFate(p, Goes, CascadeDeleted)
 		for uid := range withFate(p, Goes) {
 			o, reason := c.find(uid), p.Verdict(uid).Reason
 			for _, owner := range o.Owners {
 				live := c.find(owner.UID)
-				excused := reason == ReasonFinished || reason == ReasonForeground || (task.Mode == Sweep && live != nil && live.Foreground())
+				excused := reason == ReasonFinished || reason == ReasonForeground || (sweeps(task) && live != nil && live.Foreground())
 				require.True(t, excused || going.Has(owner.UID) || (live == nil && owner.Kind != unserved && !c.hidden.Has(owner.Kind)),
 					"%s has the owner %s", uid, owner.UID)
 			}
@@ -179,7 +187,7 @@ func TestNothingGuardedIsDeleted(t *testing.T) {
 				require.True(t, copied || name == "" || named, "%s names another release", uid)
 				require.True(t, named || !c.others[0].Lists(o.Ref), "another release lists %s", uid)
 			}
-			withOwner := task.Mode != Sweep && slices.ContainsFunc(o.Owners, func(owner Owner) bool { return going.Has(owner.UID) })
+			withOwner := !sweeps(task) && slices.ContainsFunc(o.Owners, func(owner Owner) bool { return going.Has(owner.UID) })
 			if o.Kind == Claim && !withOwner {
 				require.True(t, task.DeleteData || reason == ReasonManifest, "%s holds data", uid)
 				for _, pod := range c.objects {
@@ -227,14 +235,14 @@ func TestHidingInformationNeverDeletesMore(t *testing.T) {
 // play follows the steps as a server without a collector would, but for what only a collector may take.
 func (c truth) play(task Task, foreground bool) truth {
 	c.traced, c.gone = map[types.UID]Trace{}, sets.New[types.UID]()
-	for stage := Admission; stage <= Home; {
+	for stage := Admission; stage <= StorageNamespace; {
 		p := c.plan(task)
 		p.Remember()
-		task.Closed = task.Mode == Sweep
+		task.Closed = sweeps(task)
 		steps := p.Steps(stage)
 		for _, v := range p.Verdicts {
-			if v.Fate == Taken && !v.Deleting() && p.planner.released(v.Object) {
-				steps = append(steps, Step{Verdict: v, Owed: true})
+			if v.Fate == CascadeDeleted && !v.Deleting() && p.planner.released(v.Object) {
+				steps = append(steps, Step{Verdict: v, AwaitsCollector: true})
 			}
 		}
 		if len(steps) == 0 {
@@ -248,7 +256,7 @@ func (c truth) play(task Task, foreground bool) truth {
 			trace := c.traced[step.UID]
 			trace.Sent = true
 			c.traced[step.UID] = trace
-			if foreground && !step.Owed {
+			if foreground && !step.AwaitsCollector {
 				o := clone(step.Object)
 				deleted(0, metav1.FinalizerDeleteDependents)(o)
 				c.objects = append(c.objects, o)
@@ -265,7 +273,7 @@ func TestTheStepsRemoveExactlyWhatWasPlanned(t *testing.T) {
 		c, task := drawCluster(t)
 		p := c.plan(task)
 		end := c.play(task, task.Mode == Uninstall && oneIn(t, "foreground", 2))
-		require.Equal(t, sets.List(withFate(p, Goes, Taken)), sets.List(end.gone), describe(c, p))
+		require.Equal(t, sets.List(withFate(p, Goes, CascadeDeleted)), sets.List(end.gone), describe(c, p))
 	})
 }
 

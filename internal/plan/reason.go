@@ -19,19 +19,20 @@ const (
 
 // Guards: why an object is kept.
 const (
-	ReasonKeepPolicy   Reason = "keep-policy"
-	ReasonOtherRelease Reason = "other-release"
-	ReasonLiveOwner    Reason = "live-owner"
-	ReasonInUse        Reason = "in-use"
-	ReasonData         Reason = "data"
-	ReasonShared       Reason = "shared"
-	ReasonOrphaned     Reason = "orphaned"
-	ReasonTooYoung     Reason = "too-young"
-	ReasonWouldRerun   Reason = "would-rerun"
-	ReasonUnproven     Reason = "unproven"
+	ReasonKeepPolicy    Reason = "keep-policy"
+	ReasonOtherRelease  Reason = "other-release"
+	ReasonOtherDeployer Reason = "other-deployer"
+	ReasonLiveOwner     Reason = "live-owner"
+	ReasonInUse         Reason = "in-use"
+	ReasonData          Reason = "data"
+	ReasonShared        Reason = "shared"
+	ReasonOrphaned      Reason = "orphaned"
+	ReasonTooYoung      Reason = "too-young"
+	ReasonWouldRerun    Reason = "would-rerun"
+	ReasonUnproven      Reason = "unproven"
 )
 
-// Holds: why an object that should go remains.
+// Obstacles: why an object that should go remains.
 const (
 	ReasonFinalizer       Reason = "finalizer"
 	ReasonTerminating     Reason = "terminating"
@@ -48,4 +49,7 @@ type Objection struct {
 	Reason Reason
 	Detail string
 	Flag   string // the flag that overrides it, if one does
+
+	// marked is true if someone has put on the object itself that it must stay, or that it is theirs.
+	marked bool
 }

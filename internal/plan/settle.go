@@ -2,6 +2,7 @@ package plan
 
 import (
 	"maps"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -21,71 +22,56 @@ func (p *planner) settle() {
 
 // round takes the proven objects and their descendants, then drops those with an owner that stays.
 // Dropping, where it could have added, lets objects that own each other go together.
-func (p *planner) round() map[types.UID]Reason {
-	roots, held := map[types.UID]Reason{}, sets.New[types.UID]()
+func (p *planner) round() map[types.UID]Proof {
+	roots, kept := map[types.UID]Proof{}, sets.New[types.UID]()
 	for _, o := range p.Objects {
-		if p.underway(o) {
-			roots[o.UID] = p.Traced[o.UID].Reason
-		} else if reason, proven := p.prove(o); proven && p.unguarded(o, reason) {
-			roots[o.UID] = reason
-		} else if proven && reason != ReasonFinished { // a Job that would run again will not, once its owner goes
-			held.Insert(o.UID)
+		switch proof, proven := p.prove(o); {
+		case proven && p.mayGo(o, proof):
+			roots[o.UID] = proof
+		case proven && !proof.endsWithOwner():
+			kept.Insert(o.UID)
 		}
 	}
 	for {
-		members, before := p.withDescendants(roots, held), held.Len()
-		for uid, reason := range members {
-			if _, objects := liveOwner(p, p.Objects[uid], reason, members); objects {
-				held.Insert(uid)
+		going, before := p.withDescendants(roots, kept), kept.Len()
+		for uid, proof := range going {
+			if _, objects := liveOwner(p, p.Objects[uid], proof, going); objects {
+				kept.Insert(uid)
 				delete(roots, uid)
 			}
 		}
-		if held.Len() == before {
-			return members
+		if kept.Len() == before {
+			return going
 		}
 	}
 }
 
-func (p *planner) withDescendants(roots map[types.UID]Reason, held sets.Set[types.UID]) map[types.UID]Reason {
-	members := maps.Clone(roots)
+func (p *planner) withDescendants(roots map[types.UID]Proof, kept sets.Set[types.UID]) map[types.UID]Proof {
+	going := maps.Clone(roots)
 	objects := make([]*Object, 0, len(roots))
 	for uid := range roots {
 		objects = append(objects, p.Objects[uid])
 	}
 	p.walk(objects, func(o *Object) bool {
-		if _, root := roots[o.UID]; root || held.Has(o.UID) || !p.unguarded(o, ReasonDescendant) {
+		if _, root := roots[o.UID]; root || kept.Has(o.UID) || !p.mayGo(o, ProofDescendant) {
 			return false
 		}
-		members[o.UID] = ReasonDescendant
+		going[o.UID] = ProofDescendant
 		return true
 	})
-	return members
+	return going
 }
 
-func (p *planner) unguarded(o *Object, proof Reason) bool {
-	_, guarded := p.object(o, proof)
-	return !guarded || p.collectorTakes(o)
+func (p *planner) prove(o *Object) (Proof, bool) {
+	for _, rule := range p.Mode.proofs {
+		if proof, proven := rule(p, o); proven {
+			return proof, true
+		}
+	}
+	return NoProof, false
 }
 
-// collectorTakes reports whether the uninstall ends the object whatever the guard says, because it
-// leaves the object without an owner.
-func (p *planner) collectorTakes(o *Object) bool {
-	if p.Mode == Sweep || p.Orphan || len(o.Owners) == 0 {
-		return false
-	}
-	byUs := false
-	for _, owner := range o.Owners {
-		if _, found := p.Locate(o, owner); !found && o.Namespace == "" {
-			return false
-		}
-		switch live := p.Objects[owner.UID]; {
-		case p.ownerGone(o, owner):
-			byUs = byUs || p.traced(owner.UID)
-		case p.goes(owner.UID) && !live.Orphaning():
-			byUs = true
-		default:
-			return false
-		}
-	}
-	return byUs
+func (p *planner) mayGo(o *Object, proof Proof) bool {
+	_, guarded := p.checkGuards(o, proof)
+	return !guarded || slices.ContainsFunc(p.Mode.exemptions, func(rule exemption) bool { return rule(p, o) })
 }

@@ -15,16 +15,16 @@ const (
 	Admission Stage = iota
 	// CustomResources go while their operator still runs.
 	CustomResources
-	// Occupied CRDs go before the operator too, because their objects may need it.
-	Occupied
+	// OccupiedCRDs, which take other people's objects along, go before the operator too, because those may need it.
+	OccupiedCRDs
 	// Rest is the remainder of the manifest, and the leftovers.
 	Rest
 	// Hooks go after the post-delete hooks, which may need them.
 	Hooks
 	// Containers are the Namespaces, and the CRDs that Helm would leave.
 	Containers
-	// Home is the Namespace that holds the record, and so goes after it.
-	Home
+	// StorageNamespace is the Namespace that holds the record, and so goes after it.
+	StorageNamespace
 )
 
 func (p *planner) assignStages(collateral []Collateral) {
@@ -32,8 +32,8 @@ func (p *planner) assignStages(collateral []Collateral) {
 		return slices.ContainsFunc(collateral, func(c Collateral) bool { return c.Container == o })
 	}
 	for _, v := range p.verdicts {
-		if v.Stage = p.ownStage(v); v.Kind == CRD && v.Stage == Rest && occupied(v.Object) {
-			v.Stage = Occupied
+		if v.Stage = p.Mode.stage(p, v); v.Kind == CRD && v.Stage == Rest && occupied(v.Object) {
+			v.Stage = OccupiedCRDs
 		}
 	}
 	inherited := map[*Verdict]Stage{}
@@ -55,33 +55,37 @@ func (p *planner) assignStages(collateral []Collateral) {
 		for _, o := range found.Objects {
 			p.verdicts[o.UID].Stage = p.verdicts[found.Container.UID].Stage
 		}
+		for _, o := range found.Dependents {
+			p.verdicts[o.UID].Stage = max(p.verdicts[found.Container.UID].Stage, Rest)
+		}
 	}
 }
 
 // followsOwner reports whether the object goes only because its owners do.
 func (p *planner) followsOwner(v *Verdict) bool {
-	if v.Reason == ReasonDescendant || v.Reason == ReasonDangling || v.Fate == Taken {
+	if v.Proof.followsOwner() || v.Fate == CascadeDeleted {
 		return true
 	}
-	_, guarded := p.object(v.Object, v.Reason)
-	return guarded && !p.underway(v.Object)
+	_, guarded := p.checkGuards(v.Object, v.Proof)
+	return guarded && !alreadyDeleted(p, v.Object)
 }
 
-func (p *planner) ownStage(v *Verdict) Stage {
-	if p.Mode != Uninstall {
-		return Rest
-	}
-	early := !p.Release.Hooks[v.Ref].PostDelete || v.Reason != ReasonHook
-	switch {
-	case v.Kind == Namespace && v.Name == p.Release.Home:
-		return Home
-	case v.Kind == Namespace, v.Kind == CRD && v.Reason != ReasonManifest:
+func oneStage(view, *Verdict) Stage { return Rest }
+
+func uninstallStage(v view, verdict *Verdict) Stage {
+	isHook := verdict.Reason == ReasonHook
+	hook, _ := v.release().hookOf(verdict.Object)
+	early := !isHook || !hook.PostDelete
+	switch kind := verdict.Kind; {
+	case kind == Namespace && verdict.Name == v.release().StorageNamespace:
+		return StorageNamespace
+	case kind == Namespace, kind == CRD && verdict.Reason != ReasonManifest:
 		return Containers
-	case early && v.Kind.Group == admissionGroup:
+	case early && kind.Group == admissionGroup:
 		return Admission
-	case early && Custom(v.Kind):
+	case early && Custom(kind):
 		return CustomResources
-	case v.Reason == ReasonHook:
+	case isHook, verdict.Proof == ProofRequested && v.release().CRDFolder.Has(verdict.Ref):
 		return Hooks
 	}
 	return Rest
@@ -106,7 +110,7 @@ func (p *planner) ownersStage(o *Object, seen sets.Set[types.UID]) Stage {
 }
 
 func (p *planner) liveOwners(o *Object) []*Object {
-	if implied := p.impliedOwner(o); implied != nil {
+	if implied := impliedOwner(p, o); implied != nil {
 		return []*Object{implied}
 	}
 	var live []*Object

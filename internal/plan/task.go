@@ -3,27 +3,20 @@ package plan
 import (
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 )
 
-// Mode is the kind of run, which decides the proofs that count.
-type Mode int
-
-const (
-	// Uninstall removes a release that has a record.
-	Uninstall Mode = iota
-	// History removes what dangles from a release that something else uninstalled.
-	History
-	// Sweep removes what the collector owes, with no record to go by.
-	Sweep
-)
-
-// Task is what the user asked for.
+// Task is what to plan.
 type Task struct {
-	Mode    Mode
-	Release *Release // nil in a sweep with no name
+	Mode    *Mode
+	Release *Inventory // nil for SweepAll
+	Options
+}
 
-	Orphan          bool
+// Options are what the user asked for, and what the run has come to since.
+type Options struct {
+	Cascade         metav1.DeletionPropagation // for the objects that the release lists; empty is Background
 	KeepHistory     bool
 	DeleteData      bool
 	DeleteCRDs      bool
@@ -37,24 +30,9 @@ type Task struct {
 	Jobs        bool
 	JobSelector labels.Selector // nil picks none in particular
 	MinAge      time.Duration
-	Closed      bool // follow what has been traced, and take on nothing new
-}
 
-func (t Task) proofs() []proof {
-	switch t.Mode {
-	case Uninstall:
-		return []proof{hook, manifest, descendant, dangling, tracked, claim, requested}
-	case History:
-		return []proof{descendant, dangling}
-	default:
-		return []proof{descendant, dangling, foreground, finished, labelled}
-	}
-}
-
-// guards holds all but liveOwner, which settle applies because it depends on the outcome for other objects.
-func (t Task) guards() []guard {
-	if t.Mode == Sweep {
-		return []guard{keepPolicy, otherRelease, orphaned, wouldRerun, shared, data, inUse, tooYoung, ownsGuarded}
-	}
-	return []guard{otherRelease, keepPolicy, orphaned, shared, data, inUse}
+	// DueHooks are the objects of the delete hooks that have yet to be created.
+	DueHooks map[Ref]DeletePolicy
+	// Closed makes a sweep finish what it has planned already, and take on nothing new.
+	Closed bool
 }

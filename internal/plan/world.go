@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"slices"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -23,6 +22,8 @@ func (s Scope) Holds(ref Ref) bool {
 type Type struct {
 	Namespaced bool
 	Resource   string // plural.group, which is also the name of a custom kind's CRD
+	// ByName kinds are not listed, and are read only where a release names an object: Events, and kinds without the verb list.
+	ByName bool
 }
 
 // World is what has been seen of the cluster. Whatever it does not say is unknown, never absent.
@@ -33,39 +34,28 @@ type World struct {
 	Read         sets.Set[Scope]     // listings that succeeded at the last try
 	Mounts       sets.Set[string]    // namespaces whose pods were read with their volumes
 	Gone         sets.Set[types.UID] // seen to go
-	Missing      sets.Set[Sought]    // owners that were looked up and not found
+	Missing      sets.Set[OwnerKey]  // owners that were looked up and not found
 	Alive        sets.Set[types.UID] // owners that were looked up and found, outside the listings
-	Others       []*Release          // the other installed releases
-	OthersRead   bool
-	Traced       map[types.UID]Trace
-	Began        time.Time // when the run began, by the API server's clock
-	Now          time.Time // by the same clock
+	Others       []*Inventory        // the other installed releases; only their names, until their records are read
+	RecordsRead  sets.Set[string]    // namespaces whose records Others has in full; "" is all
+	Began        time.Time           // when the run began, by the API server's clock
+	Now          time.Time           // by the same clock
+	Memory
 }
 
 // NewWorld returns a world of which nothing has been seen.
 func NewWorld() *World {
 	return &World{
-		Objects: map[types.UID]*Object{}, Traced: map[types.UID]Trace{},
+		Objects: map[types.UID]*Object{}, Memory: newMemory(),
 		Read: sets.New[Scope](), Mounts: sets.New[string](), Gone: sets.New[types.UID](),
-		Missing: sets.New[Sought](), Alive: sets.New[types.UID](),
+		Missing: sets.New[OwnerKey](), Alive: sets.New[types.UID](),
 	}
 }
 
-// Sought is an owner, in the place where one of its dependents says that it is.
-type Sought struct {
+// OwnerKey is an owner, in the place where one of its dependents says that it is.
+type OwnerKey struct {
 	Ref
 	UID types.UID
-}
-
-// Trace is the memory that an earlier pass, or an interrupted run, planned an object's removal.
-// It outlives the object, so that what the object leaves behind can still be tied to the release.
-type Trace struct {
-	Ref       Ref
-	Reason    Reason
-	Set       *ClaimSet
-	TheirSet  bool // the claims of Set are another release's
-	Sent      bool // tidy has deleted it
-	Journaled bool // an interrupted run left the UID in the record, and nothing more may be known
 }
 
 // Complete reports whether every object in the scope is in Objects.
@@ -77,13 +67,26 @@ func (w *World) Complete(scope Scope) bool {
 	return !served && !w.Undiscovered.Has(scope.Kind.Group)
 }
 
-func (w *World) allComplete(kinds []Kind, namespace string) bool {
-	return !slices.ContainsFunc(kinds, func(kind Kind) bool { return !w.Complete(Scope{Kind: kind, Namespace: namespace}) })
+// Everything returns the listings of every kind in these namespaces ("" is all), and at cluster scope if asked.
+func (w *World) Everything(namespaces sets.Set[string], clusterScope bool) sets.Set[Scope] {
+	scopes := sets.New[Scope]()
+	for kind, served := range w.Types {
+		switch {
+		case served.ByName:
+		case served.Namespaced:
+			for namespace := range namespaces {
+				scopes.Insert(Scope{Kind: kind, Namespace: namespace})
+			}
+		case clusterScope:
+			scopes.Insert(Scope{Kind: kind})
+		}
+	}
+	return scopes
 }
 
-// Locate returns where the collector would look for an owner. It has no answer for a kind that is
+// locate returns where the collector would look for an owner. It has no answer for a kind that is
 // not served, or for a namespaced owner of a cluster-scoped object.
-func (w *World) Locate(dependent *Object, owner Owner) (Ref, bool) {
+func (w *World) locate(dependent *Object, owner Owner) (Ref, bool) {
 	ownerType, served := w.Types[owner.Kind]
 	ref := Ref{Kind: owner.Kind, Name: owner.Name}
 	if ownerType.Namespaced {

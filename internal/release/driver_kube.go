@@ -108,7 +108,7 @@ func (d kubeDriver) update(ctx context.Context, r *record, raw []byte) error {
 
 func (d kubeDriver) delete(ctx context.Context, r *record) error {
 	o := &plan.Object{Ref: r.ref, UID: types.UID(r.uid), ResourceVersion: r.resourceVersion}
-	if err := d.client.Delete(ctx, o, metav1.DeletePropagationBackground); !errors.Is(err, cluster.ErrGone) {
+	if err := d.client.Delete(ctx, o); !errors.Is(err, cluster.ErrGone) {
 		return err
 	}
 	return nil

@@ -11,24 +11,27 @@ import (
 	helm "helm.sh/helm/v3/pkg/release"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
+	"github.com/helm-tidy/helm-tidy/internal/engine"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
 // ErrNotFound means that the release has no record.
 var ErrNotFound = errors.New("not found")
 
-// ErrTakenOver means that another process writes the record.
-var ErrTakenOver = errors.New("another process is uninstalling it; run again when that one has ended")
-
-// History is the stored revisions of one release, as they were surveyed.
+// History is the stored revisions of one release, as they were surveyed. It is an engine.Record.
 type History struct {
-	*plan.Release
-	Gaps    []cluster.Gap // the older revisions that could not be decoded
-	Journal Journal
+	*plan.Inventory
+	Gaps []cluster.Gap // the older revisions that could not be decoded
 
-	store   *Store
-	records []*record // oldest first
-	purged  bool      // by this process or another
+	// Keep makes Finish leave the records as `helm uninstall --keep-history` does, with this Description.
+	Keep        bool
+	Description string
+
+	store    *Store
+	records  []*record // oldest first
+	hooks    []deleteHook
+	journal  *engine.Journal // nil for kept history
+	readOnly error           // why updates have been given up
 }
 
 // History reads every revision of a release. It fails if the latest cannot be decoded.
@@ -42,44 +45,104 @@ func (s *Store) History(ctx context.Context, name string) (*History, error) {
 	}
 	slices.SortFunc(records, func(a, b *record) int { return cmp.Compare(a.revision, b.revision) })
 	h := &History{store: s, records: records}
-	c := newContents(h.latest(), s.client.Types())
-	for _, r := range records {
-		err := c.add(r, r == h.latest(), h.latest().revision)
-		if err != nil && r == h.latest() {
-			return nil, fmt.Errorf("%w; nothing was changed. Repair or delete that record, and run again", err)
-		} else if err != nil {
-			h.Gaps = append(h.Gaps, cluster.Gap{Resource: "release " + name, Namespace: s.namespace, Err: err})
+	if err := h.read(); err != nil {
+		return nil, fmt.Errorf("%w; nothing was changed. Repair or delete that record, and run again", err)
+	}
+	// Whether a kind is namespaced decides where its objects are, so the inventory needs every kind served.
+	return h, s.client.CheckServed(ctx, h.Refs())
+}
+
+func (h *History) read() (err error) {
+	latest := h.latest()
+	inventory, documents := newInventory(latest.stamp, h.store.client.Types()), parser{}
+	for _, r := range h.records {
+		inventory.Records.Insert(r.ref)
+		switch parsed, err := documents.revision(r); {
+		case err == nil:
+			inventory.add(parsed, r == latest, latest.revision)
+		case r == latest:
+			return err
+		default:
+			h.Gaps = append(h.Gaps, cluster.Gap{Resource: "release " + r.release, Namespace: h.store.namespace, Err: err})
 		}
 	}
-	h.Release, h.Journal = c.Release, readJournal(h.latest())
-	return h, nil
+	h.Inventory = inventory.Inventory
+	journal := readJournal(latest)
+	if latest.body.Info.Status != helm.StatusUninstalled || unfinished(journal) {
+		h.journal = &journal
+	}
+	if h.journal == nil || journal.Phase.DeletesBegun() {
+		h.UninstallBegan = latest.body.Info.Deleted.Time
+	}
+	h.hooks, err = readDeleteHooks(latest)
+	return err
 }
 
 func (h *History) latest() *record { return h.records[len(h.records)-1] }
 
-// Old reports whether something else uninstalled the release and kept its history.
-func (h *History) Old() bool {
-	return h.latest().body.Info.Status == helm.StatusUninstalled && h.Journal.Phase == NotBegun
-}
+// Uninstalled reports whether the release was uninstalled, and its history kept.
+func (h *History) Uninstalled() bool { return h.journal == nil }
 
 // FleetBundle returns the Fleet bundle that deployed the release, if one did.
 func (h *History) FleetBundle() string {
 	return h.latest().body.Chart.Metadata.Annotations["fleet.cattle.io/bundle-id"]
 }
 
-// Check returns ErrReinstalled if the release has a record that was not surveyed. Helm writes the
+// Journal returns what an unfinished uninstall has stored. Kept history has no journal.
+func (h *History) Journal() *engine.Journal {
+	if h.journal == nil {
+		return nil
+	}
+	return new(*h.journal)
+}
+
+// DeleteHooks returns the latest revision's hooks for a phase.
+func (h *History) DeleteHooks(phase engine.Phase) []*engine.Hook {
+	var hooks []*engine.Hook
+	for _, hook := range h.hooks {
+		if slices.Contains(hook.stored.Events, hookEvents[phase]) {
+			hooks = append(hooks, hook.Hook)
+		}
+	}
+	return hooks
+}
+
+// Check returns engine.ErrReinstalled if the release has a record that was not surveyed. Helm writes the
 // record before any object, so whatever was read before a check that passes is the old release's.
 func (h *History) Check(ctx context.Context) error {
-	stamps, err := h.store.driver.stamps(ctx, h.Home, named(h.Name))
+	stamps, err := h.store.driver.stamps(ctx, h.StorageNamespace, named(h.Name))
 	if err != nil {
 		return fmt.Errorf("checking that it has not been installed again: %w", err)
 	}
 	for _, s := range stamps {
 		if !slices.ContainsFunc(h.records, func(r *record) bool { return r.uid == s.uid }) {
-			return ErrReinstalled
+			return engine.ErrReinstalled
 		}
 	}
 	return nil
+}
+
+// Save stores the journal in the latest record. If that has no room, it stores all but the UIDs.
+func (h *History) Save(ctx context.Context, journal engine.Journal) error {
+	h.journal = &journal
+	for _, hook := range h.hooks {
+		hook.storeRun()
+	}
+	if h.readOnly == nil {
+		writeJournal(h.latest(), journal, h.store.client.Now())
+		err := h.write(ctx, h.latest())
+		if !errors.Is(err, engine.ErrReadOnly) {
+			return err
+		}
+		h.readOnly = err
+	}
+	if errors.Is(h.readOnly, errNoRoom) {
+		writeJournal(h.latest(), engine.Journal{Phase: journal.Phase, Cascade: journal.Cascade, HooksDone: journal.HooksDone}, h.store.client.Now())
+		if err := h.write(ctx, h.latest()); err != nil && !errors.Is(err, engine.ErrReadOnly) {
+			return err
+		}
+	}
+	return h.readOnly
 }
 
 // reread returns the record as it is stored now, or nil if it has been purged.
@@ -87,44 +150,92 @@ func (h *History) reread(ctx context.Context, old *record) (*record, error) {
 	if err := h.Check(ctx); err != nil {
 		return nil, err
 	}
-	records, err := h.store.driver.records(ctx, h.Home, named(h.Name), func(*record) {})
+	records, err := h.store.driver.records(ctx, h.StorageNamespace, named(h.Name), func(*record) {})
 	if i := slices.IndexFunc(records, func(r *record) bool { return r.uid == old.uid }); i >= 0 {
 		return records[i], nil
 	}
 	return nil, err
 }
 
+var errNoRoom = errors.New("it has no room")
+
 // write stores a record. If someone else has written it meanwhile, it gives way where hooks could
 // run twice, and otherwise writes over them: two runs that only delete do each other no harm.
 func (h *History) write(ctx context.Context, r *record) error {
 	raw, err := r.marshal()
-	for err == nil && !h.purged {
-		if err = h.store.driver.update(ctx, r, raw); !errors.Is(err, cluster.ErrChanged) && !errors.Is(err, cluster.ErrGone) {
-			break
-		}
-		var stored *record
-		switch stored, err = h.reread(ctx, r); {
-		case err != nil:
-		case stored != nil && bytes.Equal(stored.raw, raw): // our own write, whose reply was lost
-			r.stamp = stored.stamp
+	if err != nil {
+		return err
+	}
+	for {
+		switch err := h.store.driver.update(ctx, r, raw); {
+		case err == nil:
 			return nil
-		case stored == nil: // another uninstall has finished, and what it left is still worth converging
-			h.purged = r == h.latest()
-			return nil
-		case h.hooksAhead():
-			return ErrTakenOver
+		case errors.Is(err, cluster.ErrChanged), errors.Is(err, cluster.ErrGone):
+		case cluster.TooLarge(err):
+			return fmt.Errorf("%w: %w", engine.ErrReadOnly, errNoRoom)
+		case cluster.Denied(err):
+			return fmt.Errorf("%w: %w", engine.ErrReadOnly, err)
 		default:
-			r.stamp = stored.stamp
+			r.unconfirmed = raw
+			return fmt.Errorf("writing its record: %w", err)
 		}
+		stored, err := h.reread(ctx, r)
+		switch {
+		case err != nil:
+			return err
+		case stored == nil:
+			return engine.ErrPurged
+		case bytes.Equal(stored.raw, raw): // our own write, whose reply was lost
+			r.stamp = stored.stamp
+			return nil
+		case h.hooksAhead() && !bytes.Equal(stored.raw, r.unconfirmed):
+			return engine.ErrTakenOver
+		}
+		r.stamp = stored.stamp
 	}
-	if err != nil && !errors.Is(err, ErrReinstalled) {
-		return fmt.Errorf("writing its record: %w", err)
-	}
-	return err
 }
 
-// Purge deletes the surveyed revisions, the latest last, so that an interrupted purge can be resumed.
-func (h *History) Purge(ctx context.Context) error {
+// hooksAhead reports whether the uninstall has begun, and has hooks that have yet to finish.
+func (h *History) hooksAhead() bool {
+	for phase := range hookEvents {
+		done := 0
+		if h.journal.Phase == phase {
+			done = h.journal.HooksDone
+		}
+		if unfinished(*h.journal) && h.journal.Phase <= phase && done < len(h.DeleteHooks(phase)) {
+			return true
+		}
+	}
+	return false
+}
+
+// Finish purges the records or, with Keep, marks them as history.
+func (h *History) Finish(ctx context.Context) (purged bool, err error) {
+	switch {
+	case !h.Keep:
+		return true, h.purge(ctx)
+	case h.Uninstalled():
+		return false, nil
+	}
+	for _, r := range h.records {
+		if r != h.latest() && r.corrupt == nil && r.body.Info.Status == helm.StatusDeployed {
+			r.body.Info.Status = helm.StatusSuperseded
+			if err := h.write(ctx, r); err != nil && !errors.Is(err, engine.ErrPurged) {
+				r.body.Info.Status = helm.StatusDeployed
+				return false, err
+			}
+		}
+	}
+	writeJournal(h.latest(), engine.Journal{Phase: engine.Converging}, h.store.client.Now())
+	h.latest().body.Info.Description = cmp.Or(h.Description, "Uninstallation complete")
+	if err = h.write(ctx, h.latest()); errors.Is(err, engine.ErrPurged) {
+		return true, nil
+	}
+	return false, err
+}
+
+// purge deletes the surveyed revisions, the latest last, so that an interrupted purge can be resumed.
+func (h *History) purge(ctx context.Context) error {
 	if err := h.Check(ctx); err != nil {
 		return err
 	}
@@ -139,6 +250,5 @@ func (h *History) Purge(ctx context.Context) error {
 			return fmt.Errorf("purging its records: %w", err)
 		}
 	}
-	h.purged = true
 	return nil
 }

@@ -1,8 +1,10 @@
 package release
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/releaseutil"
@@ -25,13 +27,14 @@ type document struct {
 }
 
 type documentMeta struct {
-	Name        string                     `json:"name"`
-	Namespace   string                     `json:"namespace"`
-	Labels      looseLabels                `json:"labels"`
-	Annotations map[string]json.RawMessage `json:"annotations"`
+	Name         string      `json:"name"`
+	Namespace    string      `json:"namespace"`
+	Labels       looseLabels `json:"labels"`
+	Annotations  looseLabels `json:"annotations"`
+	GenerateName string      `json:"generateName"`
 }
 
-// looseLabels drops the values that are not strings: a failed revision may store what the server refused.
+// looseLabels empties the values that are not strings: a failed revision may store what the server refused.
 type looseLabels labels.Set
 
 func (l *looseLabels) UnmarshalJSON(raw []byte) error {
@@ -40,9 +43,8 @@ func (l *looseLabels) UnmarshalJSON(raw []byte) error {
 	if json.Unmarshal(raw, &values) == nil {
 		for key, value := range values {
 			var text string
-			if json.Unmarshal(value, &text) == nil {
-				(*l)[key] = text
-			}
+			_ = json.Unmarshal(value, &text)
+			(*l)[key] = text
 		}
 	}
 	return nil
@@ -62,12 +64,20 @@ type workloadSpec struct {
 	} `json:"volumeClaimTemplates"`
 }
 
-// entry is one stored object.
+// entry is what the rules use of one stored object.
 type entry struct {
-	ref       plan.Ref // the namespace as written
-	listing   plan.Listing
-	labelSets []labels.Set // its own and its templates'
-	writes    []plan.Ref   // of a Role, in its namespace
+	Ref plan.Ref `json:"ref"` // the namespace as written
+	// Generated is true if the object has no name, and Ref has its generateName instead.
+	Generated bool `json:"generated,omitempty"`
+	ListItem  bool `json:"listItem,omitempty"`
+	Keep      bool `json:"keep,omitempty"`
+
+	Selector  *metav1.LabelSelector `json:"selector,omitempty"`
+	Set       *plan.ClaimSet        `json:"set,omitempty"`
+	Tracking  []plan.Tracking       `json:"tracking,omitempty"`  // its own labels' and its templates'
+	Instances []string              `json:"instances,omitempty"` // likewise
+	Marks     []plan.Mark           `json:"marks,omitempty"`
+	Writes    []plan.Ref            `json:"writes,omitempty"` // of a Role, in its namespace
 }
 
 // parser remembers documents, because most are the same in every revision.
@@ -76,13 +86,9 @@ type parser map[string][]entry
 // errNotYAML stands in for the parser's error, which may quote a Secret.
 var errNotYAML = errors.New("its manifest is not valid YAML")
 
-// parse returns the objects in the documents that wanted accepts.
-func (p parser) parse(manifest string, wanted func(document string) bool) ([]entry, error) {
+func (p parser) parse(manifest string) ([]entry, error) {
 	var entries []entry
 	for _, text := range releaseutil.SplitManifests(manifest) {
-		if !wanted(text) {
-			continue
-		}
 		if _, known := p[text]; !known {
 			var d document
 			if yaml.Unmarshal([]byte(text), &d) != nil {
@@ -106,57 +112,63 @@ func (d document) entries(keep bool) []entry {
 			if item.Kind == "" { // as in a ConfigMapList
 				item.APIVersion, item.Kind = d.APIVersion, strings.TrimSuffix(d.Kind, "List")
 			}
-			entries = append(entries, item.entries(keep)...)
+			for _, e := range item.entries(keep) {
+				e.ListItem = true
+				entries = append(entries, e)
+			}
 		}
 		return entries
 	}
-	if d.Kind == "" || d.Metadata.Name == "" {
+	name := cmp.Or(d.Metadata.Name, d.Metadata.GenerateName)
+	if d.Kind == "" || name == "" {
 		return nil
 	}
 	e := entry{
-		ref:       plan.Ref{Kind: plan.KindOf(d.APIVersion, d.Kind), Namespace: d.Metadata.Namespace, Name: d.Metadata.Name},
-		listing:   plan.Listing{Keep: keep},
-		labelSets: []labels.Set{labels.Set(d.Metadata.Labels)},
+		Ref:       plan.Ref{Kind: plan.KindOf(d.APIVersion, d.Kind), Namespace: d.Metadata.Namespace, Name: name},
+		Generated: d.Metadata.Name == "", Keep: keep, Marks: plan.MarksOf(d.Metadata.Labels, d.Metadata.Annotations),
 	}
+	e.readLabels(d.Metadata.Labels)
 	if d.Kind == "Role" {
-		e.writes = writtenBy(d.Rules)
+		e.Writes = writtenBy(d.Rules)
 	}
 	var spec workloadSpec
-	if e.ref.Kind != plan.CRD && json.Unmarshal(d.Spec, &spec) == nil { // other shapes of spec say nothing to the rules
+	if e.Ref.Kind != plan.CRD && json.Unmarshal(d.Spec, &spec) == nil { // other shapes of spec say nothing to the rules
 		e.read(spec)
 	}
 	return []entry{e}
 }
 
 func (e *entry) read(spec workloadSpec) {
-	e.labelSets = append(e.labelSets, labels.Set(spec.Template.Metadata.Labels))
+	e.readLabels(spec.Template.Metadata.Labels)
 	if job := spec.JobTemplate; job != nil {
-		e.labelSets = append(e.labelSets, labels.Set(job.Metadata.Labels), labels.Set(job.Spec.Template.Metadata.Labels))
+		e.readLabels(job.Metadata.Labels)
+		e.readLabels(job.Spec.Template.Metadata.Labels)
 	}
 	var selector metav1.LabelSelector
-	switch e.ref.Kind {
+	switch e.Ref.Kind {
 	case plan.Service, plan.ReplicationController:
 		_ = json.Unmarshal(spec.Selector, &selector.MatchLabels) // no selector is no lead
 	case plan.Deployment, plan.ReplicaSet, plan.StatefulSet, plan.DaemonSet, plan.Job:
 		_ = json.Unmarshal(spec.Selector, &selector)
 	}
-	if parsed, err := metav1.LabelSelectorAsSelector(&selector); err == nil && !parsed.Empty() {
-		e.listing.Selector = parsed
+	if len(selector.MatchLabels)+len(selector.MatchExpressions) > 0 {
+		e.Selector = &selector
 	}
-	if e.ref.Kind == plan.StatefulSet {
-		e.listing.Set = &plan.ClaimSet{Labels: selector.MatchLabels}
+	if e.Ref.Kind == plan.StatefulSet {
+		e.Set = &plan.ClaimSet{Labels: selector.MatchLabels}
 		for _, template := range spec.VolumeClaimTemplates {
-			e.listing.Set.Templates = append(e.listing.Set.Templates, template.Metadata.Name)
+			e.Set.Templates = append(e.Set.Templates, template.Metadata.Name)
 		}
 	}
 }
 
-// DeleteRank returns a kind's place in the order in which Helm deletes. Unknown kinds are last.
-func DeleteRank(kind plan.Kind) int {
-	for rank, name := range releaseutil.UninstallOrder {
-		if name == kind.Kind {
-			return rank
+func (e *entry) readLabels(set looseLabels) {
+	if tracking := plan.TrackingOf(labels.Set(set)); tracking.Present() && !slices.Contains(e.Tracking, tracking) {
+		e.Tracking = append(e.Tracking, tracking)
+	}
+	for _, instance := range []string{set[track.Instance], set[track.LegacyInstance]} {
+		if instance != "" && !slices.Contains(e.Instances, instance) {
+			e.Instances = append(e.Instances, instance)
 		}
 	}
-	return len(releaseutil.UninstallOrder)
 }

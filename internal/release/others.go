@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -14,103 +13,140 @@ import (
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
-// Others follows the installed releases, less the one in hand.
+// Others follows the installed releases, less the one in hand. It is an engine.OtherReleases. It
+// knows their names from the records' metadata, and decodes the records only once they are wanted.
 type Others struct {
-	Releases []*plan.Release
-	Gaps     []cluster.Gap
+	store  *Store
+	except sets.Set[string] // releases in the store's namespace to leave out
+	wanted sets.Set[string] // namespaces
 
-	store    *Store
-	interest Interest
+	releases []*plan.Inventory
+	listed   sets.Set[string] // the namespaces whose records could be listed; "" is all
+	decoded  bool             // releases has what those records list
 	stamps   sets.Set[stamp]
+	denials  []cluster.Gap
+	corrupt  []cluster.Gap
 }
 
-// Interest says which of the other releases' documents can matter. The rest are not parsed, which on
-// a large cluster is nearly all of them.
-type Interest struct {
-	Namespaces sets.Set[string] // "" is all
-	Names      sets.Set[string] // of cluster-scoped objects
-	Except     sets.Set[string] // releases in the store's namespace to leave out
+// Others returns a follower that has read nothing yet. It leaves out these releases of the store's namespace.
+func (s *Store) Others(except sets.Set[string]) *Others {
+	return &Others{store: s, except: except, wanted: sets.New[string]()}
 }
 
-// Others returns a follower that has read nothing yet.
-func (s *Store) Others(interest Interest) *Others { return &Others{store: s, interest: interest} }
+// Want asks for the records of these namespaces to be decoded, and reports whether that is new.
+func (o *Others) Want(namespaces sets.Set[string]) bool {
+	if namespaces.Len() == 0 || (o.decoded && o.wanted.IsSuperset(namespaces)) {
+		return false
+	}
+	o.wanted = o.wanted.Union(namespaces)
+	return true
+}
 
-// Refresh reads the releases of all namespaces or, where that is forbidden, of the store's own. It
-// fails if it cannot read those. When nothing has changed, it reads metadata only.
-func (o *Others) Refresh(ctx context.Context) error {
-	type source struct {
-		driver    driver
-		namespace string
+// Inventories returns the releases, and the namespaces whose records have been decoded.
+func (o *Others) Inventories() ([]*plan.Inventory, sets.Set[string]) {
+	if !o.decoded {
+		return o.releases, nil
 	}
-	var sources []source
-	var gaps []cluster.Gap
-	stamps := sets.New[stamp]()
-	for i, driver := range o.store.others {
-		namespace := ""
-		found, err := driver.stamps(ctx, namespace, current())
-		if cluster.Forbidden(err) {
-			if i == 0 {
-				gaps = append(gaps, cluster.Gap{Resource: "releases in other namespaces", Err: err})
-			}
-			namespace = o.store.namespace
-			found, err = driver.stamps(ctx, namespace, current())
-		}
-		if err != nil && (i == 0 || !cluster.Forbidden(err)) {
-			return fmt.Errorf("reading the release records: %w", err)
-		}
-		if found = slices.DeleteFunc(found, o.excepted); len(found) > 0 {
-			sources = append(sources, source{driver, namespace})
-			stamps.Insert(found...)
-		}
-	}
-	if o.stamps != nil && stamps.Equal(o.stamps) {
+	return o.releases, o.listed
+}
+
+// Gaps returns the records that could not be listed or decoded.
+func (o *Others) Gaps() []cluster.Gap { return slices.Concat(o.denials, o.corrupt) }
+
+// Denial returns why the records of the namespace ("" is all) could not be listed, or nil if they were.
+func (o *Others) Denial(namespace string) error {
+	if o.listed.HasAny("", namespace) || len(o.denials) == 0 {
 		return nil
 	}
+	return o.denials[len(o.denials)-1].Err
+}
 
-	releases := map[plan.ReleaseID]contents{}
-	types := o.store.client.Types()
+// source is one listing of records.
+type source struct {
+	driver    driver
+	namespace string
+	stamps    []stamp
+}
+
+// Refresh lists the records of all namespaces or, where that is forbidden, of the store's own and the
+// wanted ones. When none has changed, it reads metadata only.
+func (o *Others) Refresh(ctx context.Context) error {
+	sources, err := o.list(ctx)
+	if err != nil {
+		return fmt.Errorf("reading the release records: %w", err)
+	}
+	stamps, decode := sets.New[stamp](), o.wanted.Len() > 0
 	for _, source := range sources {
-		_, err := source.driver.records(ctx, source.namespace, current(), func(r *record) {
-			defer func() { *r = record{} }()
-			if o.excepted(r.stamp) {
-				return
-			}
-			stored := plan.ReleaseID{Name: r.release, Namespace: r.ref.Namespace}
-			if _, known := releases[stored]; !known {
-				releases[stored] = newContents(r, types)
-			}
-			c := releases[stored]
-			c.parser, c.wanted = parser{}, o.interest.filter(r.body.Namespace)
-			if err := c.add(r, true, r.revision); err != nil {
-				c.Corrupt = true
-				gaps = append(gaps, cluster.Gap{Resource: "release " + r.release, Namespace: r.ref.Namespace, Err: err})
-			}
-		})
-		if err != nil {
+		stamps.Insert(source.stamps...)
+	}
+	if stamps.Equal(o.stamps) && o.decoded == decode {
+		return nil
+	}
+	var revisions map[stamp]decodedRecord
+	if decode {
+		if revisions, err = o.store.decode(ctx, sources); err != nil {
 			return fmt.Errorf("reading the release records: %w", err)
 		}
 	}
-	o.stamps, o.Gaps, o.Releases = stamps, gaps, nil
-	for _, id := range slices.SortedFunc(maps.Keys(releases), func(a, b plan.ReleaseID) int {
-		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
-	}) {
-		o.Releases = append(o.Releases, releases[id].Release)
-	}
+	o.stamps, o.decoded = stamps, decode
+	o.gather(revisions)
 	return nil
 }
 
-func (o *Others) excepted(s stamp) bool {
-	return s.ref.Namespace == o.store.namespace && o.interest.Except.Has(s.release)
+// list judges what can be known by Helm's configured driver alone. The other drivers are a courtesy.
+func (o *Others) list(ctx context.Context) ([]source, error) {
+	var sources []source
+	var denials []cluster.Gap
+	listed := sets.New[string]()
+	for i, driver := range o.store.others {
+		configured := i == 0
+		for _, namespace := range sets.List(o.wanted.Union(sets.New("", o.store.namespace))) {
+			stamps, err := driver.stamps(ctx, namespace, current())
+			switch {
+			case err == nil:
+				sources = append(sources, source{driver, namespace, slices.DeleteFunc(stamps, o.excepted)})
+				if configured {
+					listed.Insert(namespace)
+				}
+			case !cluster.Forbidden(err):
+				return nil, err
+			case configured && namespace == "":
+				denials = append(denials, cluster.Gap{Resource: "releases in other namespaces", Err: err})
+			case configured:
+				denials = append(denials, cluster.Gap{Resource: "release records", Namespace: namespace, Err: err})
+			}
+			if err == nil && namespace == "" {
+				break
+			}
+		}
+	}
+	o.listed, o.denials = listed, denials
+	return sources, nil
 }
 
-// filter takes a document that is in one of the namespaces, or that mentions one, or one of the names.
-func (i Interest) filter(namespace string) func(string) bool {
-	words := append(i.Namespaces.UnsortedList(), i.Names.UnsortedList()...)
-	near := i.Namespaces.Has("") || i.Namespaces.Has(namespace)
-	return func(document string) bool {
-		return near || slices.ContainsFunc(words, func(word string) bool { return strings.Contains(document, word) })
+func (o *Others) excepted(s stamp) bool {
+	return s.ref.Namespace == o.store.namespace && o.except.Has(s.release)
+}
+
+func (o *Others) gather(revisions map[stamp]decodedRecord) {
+	types, releases := o.store.client.Types(), map[plan.ReleaseID]inventoryBuilder{}
+	o.releases, o.corrupt = nil, nil
+	for _, s := range slices.SortedFunc(maps.Keys(o.stamps), func(a, b stamp) int {
+		return cmp.Or(cmp.Compare(a.ref.Namespace, b.ref.Namespace), cmp.Compare(a.release, b.release), cmp.Compare(a.revision, b.revision))
+	}) {
+		stored := plan.ReleaseID{Name: s.release, Namespace: s.ref.Namespace}
+		if _, known := releases[stored]; !known {
+			releases[stored] = newInventory(s, types)
+			o.releases = append(o.releases, releases[stored].Inventory)
+		}
+		inventory := releases[stored]
+		inventory.Records.Insert(s.ref)
+		switch decoded := revisions[s]; {
+		case decoded.err != nil:
+			inventory.Corrupt = true
+			o.corrupt = append(o.corrupt, cluster.Gap{Resource: "release " + s.release, Namespace: s.ref.Namespace, Err: decoded.err})
+		case decoded.revision != nil:
+			inventory.add(decoded.revision, true, s.revision)
+		}
 	}
 }
-
-// Read reports whether Refresh has succeeded.
-func (o *Others) Read() bool { return o.stamps != nil }

@@ -1,4 +1,4 @@
-// Package release reads and writes Helm's release records, and runs delete hooks through Helm.
+// Package release reads and writes Helm's release records, and turns them into inventories.
 package release
 
 import (
@@ -29,6 +29,8 @@ type record struct {
 	raw     []byte // the JSON
 	body    body
 	corrupt error
+
+	unconfirmed []byte // the JSON of a write whose outcome is unknown
 }
 
 // body is the part of Helm's JSON that tidy reads. Helm 3 and 4 agree on it.

@@ -14,6 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/helm-tidy/helm-tidy/internal/engine"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
@@ -74,19 +75,19 @@ func TestARecordPastTheLimitIsRefusedWithoutBeingHeld(t *testing.T) {
 
 // These strings are in users' records. Every later version must read them.
 func TestTheStoredJournalOpens(t *testing.T) {
-	for description, want := range map[string]Journal{
+	for description, want := range map[string]engine.Journal{
 		"Install complete": {},
-		"Upgrade complete; helm tidy: unfinished (phase pre-delete, cascade background, hooks done 2)": {Phase: PreDelete, Cascade: "background", HooksDone: 2},
-		"helm tidy: unfinished (phase delete, cascade orphan, hooks done 0)":                           {Phase: Deleting, Cascade: "orphan"},
-		"helm tidy: unfinished (phase post-delete, cascade foreground, hooks done 1)":                  {Phase: PostDelete, Cascade: "foreground", HooksDone: 1},
-		"helm tidy: unfinished (phase converge, cascade background, hooks done 0)":                     {Phase: Converging, Cascade: "background"},
+		"Upgrade complete; helm tidy: unfinished (phase pre-delete, cascade background, hooks done 2)": {Phase: engine.PreDeleteHooks, Cascade: "Background", HooksDone: 2},
+		"helm tidy: unfinished (phase delete, cascade orphan, hooks done 0)":                           {Phase: engine.DeletingWebhooks, Cascade: "Orphan"},
+		"helm tidy: unfinished (phase post-delete, cascade foreground, hooks done 1)":                  {Phase: engine.PostDeleteHooks, Cascade: "Foreground", HooksDone: 1},
+		"helm tidy: unfinished (phase converge, cascade background, hooks done 0)":                     {Phase: engine.Converging, Cascade: "Background"},
 	} {
 		quoted, err := json.Marshal(description)
 		require.NoError(t, err)
 		got := readJournal(stored(`{"info":{"description":` + string(quoted) + `},"chart":{"metadata":{"annotations":{"helm-tidy/traced":"a b"}}}}`))
-		if want.Traced = sets.New[types.UID](); want.Phase != NotBegun {
+		if want.Traced = sets.New[types.UID](); unfinished(want) {
 			want.Traced.Insert("a", "b")
-			assert.Contains(t, description, got.note())
+			assert.Contains(t, description, note(got))
 		}
 		assert.Equal(t, want, got)
 	}

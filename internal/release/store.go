@@ -2,7 +2,6 @@ package release
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -31,12 +30,13 @@ type Store struct {
 	namespace string
 	driver    driver
 	others    []driver // where other releases are looked for
+	cache     *cache
 }
 
-// Open returns the store that HELM_DRIVER names.
-func Open(client *cluster.Client, namespace, name string) (*Store, error) {
+// Open returns the store that HELM_DRIVER names. With a cache folder, it remembers there what other releases list.
+func Open(client *cluster.Client, namespace, name, cacheFolder string) (*Store, error) {
 	secrets, configMaps := kubeDriver{client, plan.Secret}, kubeDriver{client, plan.ConfigMap}
-	s := &Store{client: client, namespace: namespace}
+	s := &Store{client: client, namespace: namespace, cache: newCache(cacheFolder, client.Config.Host)}
 	switch name {
 	case "", "secret", "secrets":
 		s.others = []driver{secrets, configMaps}
@@ -81,19 +81,4 @@ func (s *Store) Names(ctx context.Context) ([]string, error) {
 	}
 	slices.Sort(names)
 	return slices.Compact(names), err
-}
-
-// ErrReinstalled means that the release's name now stands for something that was not surveyed.
-var ErrReinstalled = errors.New("it was installed, upgraded or rolled back meanwhile")
-
-// CheckAbsent returns ErrReinstalled if the release has a current record in the namespace, or anywhere.
-func (s *Store) CheckAbsent(ctx context.Context, id plan.ReleaseID) error {
-	requirements, _ := named(id.Name).Requirements()
-	stamps, err := s.driver.stamps(ctx, id.Namespace, current().Add(requirements...))
-	if err != nil {
-		return fmt.Errorf("checking that it has not been installed again: %w", err)
-	} else if len(stamps) > 0 {
-		return ErrReinstalled
-	}
-	return nil
 }

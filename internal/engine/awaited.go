@@ -1,4 +1,4 @@
-package doctor
+package engine
 
 import (
 	"maps"
@@ -10,18 +10,18 @@ import (
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
-// contents knows, for an object that is being deleted, which others have to go first.
-type contents struct {
-	terminating []*plan.Object
+// awaiting knows, for an object that is being deleted, which others have to go first.
+type awaiting struct {
+	Terminating []*plan.Object
 	dependents  map[types.UID][]*plan.Object
 	inside      map[plan.Ref][]*plan.Object // of a Namespace or a CRD; for a claim, the pods that mount it
 }
 
-func newContents(world *plan.World) *contents {
-	c := &contents{dependents: map[types.UID][]*plan.Object{}, inside: map[plan.Ref][]*plan.Object{}}
+func newAwaiting(world *plan.World) *awaiting {
+	c := &awaiting{dependents: map[types.UID][]*plan.Object{}, inside: map[plan.Ref][]*plan.Object{}}
 	for _, o := range slices.SortedFunc(maps.Values(world.Objects), func(a, b *plan.Object) int { return a.Compare(b.Ref) }) {
 		if o.Deleting() {
-			c.terminating = append(c.terminating, o)
+			c.Terminating = append(c.Terminating, o)
 		}
 		for _, owner := range o.Owners {
 			c.dependents[owner.UID] = append(c.dependents[owner.UID], o)
@@ -37,7 +37,7 @@ func newContents(world *plan.World) *contents {
 	return c
 }
 
-func (c *contents) awaited(o *plan.Object) []*plan.Object {
+func (c *awaiting) directly(o *plan.Object) []*plan.Object {
 	switch {
 	case !o.Deleting():
 		return nil
@@ -47,14 +47,14 @@ func (c *contents) awaited(o *plan.Object) []*plan.Object {
 	return c.inside[o.Ref]
 }
 
-// awaitedLeaves follows the waiting down to the objects that wait for no other.
-func (c *contents) awaitedLeaves(o *plan.Object) []*plan.Object {
+// Awaited follows the waiting down to the objects that wait for no other.
+func (c *awaiting) Awaited(o *plan.Object) []*plan.Object {
 	var leaves []*plan.Object
 	seen := sets.New(o.UID)
-	for queue := slices.Clone(c.awaited(o)); len(queue) > 0; queue = queue[1:] {
+	for queue := slices.Clone(c.directly(o)); len(queue) > 0; queue = queue[1:] {
 		if next := queue[0]; !seen.Has(next.UID) {
 			seen.Insert(next.UID)
-			if queue = append(queue, c.awaited(next)...); len(c.awaited(next)) == 0 {
+			if queue = append(queue, c.directly(next)...); len(c.directly(next)) == 0 {
 				leaves = append(leaves, next)
 			}
 		}

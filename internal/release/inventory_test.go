@@ -14,22 +14,20 @@ import (
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
-func gather(t *testing.T, revisions ...helm.Release) (*plan.Release, error) {
+func gather(t *testing.T, revisions ...helm.Release) (*plan.Inventory, error) {
 	t.Helper()
-	var c contents
+	inventory := newInventory(stored("").stamp, map[plan.Kind]plan.Type{plan.Volume: {}, plan.CRD: {}})
 	for i, revision := range revisions {
 		revision.Namespace, revision.Info = "apps", &helm.Info{}
 		raw, err := json.Marshal(revision)
 		require.NoError(t, err)
-		r := stored(string(raw))
-		if i == 0 {
-			c = newContents(r, map[plan.Kind]plan.Type{plan.Volume: {}, plan.CRD: {}})
-		}
-		if err := c.add(r, i == len(revisions)-1, len(revisions)); err != nil {
+		parsed, err := parser{}.revision(stored(string(raw)))
+		if err != nil {
 			return nil, err
 		}
+		inventory.add(parsed, i == len(revisions)-1, len(revisions))
 	}
-	return c.Release, nil
+	return inventory.Inventory, nil
 }
 
 func inApps(kind plan.Kind, name string) plan.Ref {
@@ -56,7 +54,7 @@ func TestObjectsArePlacedAsHelmPlacesThem(t *testing.T) {
 	assert.Equal(t, sets.New(inApps(plan.Deployment, "old"), plan.Ref{Kind: plan.Volume, Name: "disk"},
 		plan.Ref{Kind: plan.ConfigMap, Namespace: "other", Name: "far"}, inApps(plan.ConfigMap, "2024"), inApps(plan.Secret, "nested"),
 		inApps(plan.Kind{Group: "example.com", Kind: "AllowList"}, "custom")), release.Refs())
-	assert.Equal(t, "demo", release.Home)
+	assert.Equal(t, "demo", release.StorageNamespace)
 }
 
 func TestTheNewestRevisionToListAnObjectSaysWhetherToKeepIt(t *testing.T) {
@@ -109,7 +107,7 @@ spec:
 	assert.Equal(t, "app=db", listing.Selector.String())
 	assert.Equal(t, &plan.ClaimSet{Templates: []string{"data"}, Labels: labels.Set{"app": "db"}}, listing.Set)
 	assert.Equal(t, sets.New(plan.Tracking{Release: "1"}), release.Tracking)
-	assert.Equal(t, sets.New(plan.Ref{Kind: plan.CRD, Name: "a.b"}), release.CRDs)
+	assert.Equal(t, sets.New(plan.Ref{Kind: plan.CRD, Name: "a.b"}), release.CRDFolder)
 }
 
 func TestARoleTellsWhatTheReleaseMayWrite(t *testing.T) {

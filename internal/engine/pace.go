@@ -1,4 +1,4 @@
-package uninstall
+package engine
 
 import "time"
 
@@ -29,7 +29,7 @@ func (p *pace) progress() {
 	}
 }
 
-// patience is what is left of --gc-wait. It runs down only while the collector has work that tidy could do.
+// patience is what is left of the collector's time. It runs down only while the collector has work that tidy could do.
 type patience struct {
 	budget time.Duration
 	since  time.Time // zero while it does not run

@@ -1,4 +1,4 @@
-package uninstall
+package engine
 
 import (
 	"cmp"
@@ -12,7 +12,17 @@ import (
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
-// ledger remembers every object that any pass had a verdict on, for the report.
+// Actor is who removed an object.
+type Actor string
+
+// The actors.
+const (
+	ByHelm      Actor = "helm"
+	ByCollector Actor = "collector"
+	ByTidy      Actor = "tidy"
+)
+
+// ledger remembers the planner's last verdict on every object, and what became of the writes to it.
 type ledger struct {
 	entries map[types.UID]*entry
 	first   map[plan.Ref]types.UID
@@ -37,40 +47,19 @@ func newLedger() *ledger {
 	return &ledger{entries: map[types.UID]*entry{}, first: map[plan.Ref]types.UID{}}
 }
 
-func (l *ledger) put(v *plan.Verdict) *entry {
-	e := l.entries[v.UID]
-	if e == nil {
-		e = &entry{}
-		l.entries[v.UID] = e
-		if l.first[v.Ref] == "" {
-			l.first[v.Ref] = v.UID
-		}
-	}
-	// A dependent that has been orphaned has lost its proof, but is kept for the same reason as before.
-	if e.Object != nil && e.Fate == plan.Kept && v.Fate == plan.Kept && (v.Reason == plan.ReasonUnproven || v.Reason == plan.ReasonOrphaned) {
-		return e
-	}
-	e.Verdict = *v
-	return e
-}
-
 func (l *ledger) record(p *plan.Plan, world *plan.World) {
 	for _, v := range p.Verdicts {
-		if e := l.put(v); e.owner == "" {
+		e := l.entries[v.UID]
+		if e == nil {
+			e = &entry{}
+			l.entries[v.UID], l.first[v.Ref] = e, cmp.Or(l.first[v.Ref], v.UID)
+		}
+		if e.Verdict = *v; e.owner == "" {
 			e.owner = p.FirstOwner(v.Object)
 		}
 	}
 	for uid, e := range l.entries {
-		live := world.Objects[uid]
-		e.gone = live == nil
-		switch {
-		case e.gone && e.Fate == plan.Kept && e.by == "":
-			delete(l.entries, uid) // someone else's doing
-		case !e.gone && p.Verdict(uid) == nil && e.Fate != plan.Kept:
-			e.Verdict = plan.Verdict{Object: live, Objection: plan.Objection{
-				Reason: plan.ReasonUnproven, Detail: "changed during the run, and is no longer tied to the release",
-			}}
-		}
+		e.gone = world.Objects[uid] == nil
 	}
 }
 
@@ -104,11 +93,7 @@ func (l *ledger) creditFor(e *entry) credit {
 	return credit{cmp.Or(e.by, ByCollector), cmp.Or(e.why, e.Detail)}
 }
 
-func (l *ledger) resting(uid types.UID) bool { return time.Now().Before(l.entries[uid].retryAt) }
-
-func (l *ledger) forbidden(uid types.UID) bool { return cluster.Forbidden(l.entries[uid].refusal) }
-
-func (l *ledger) recreated(v *plan.Verdict) bool { return l.first[v.Ref] != v.UID }
+func (l *ledger) recreated(o *plan.Object) bool { return l.first[o.Ref] != o.UID }
 
 func (l *ledger) sorted() []*entry {
 	return slices.SortedFunc(maps.Values(l.entries), func(a, b *entry) int {
@@ -120,7 +105,7 @@ func (l *ledger) sorted() []*entry {
 func (l *ledger) collectorIdle() bool {
 	byTidy := false
 	for _, e := range l.entries {
-		if e.gone && len(e.Owners) > 0 && (e.Reason == plan.ReasonDescendant || e.Reason == plan.ReasonDangling) {
+		if e.gone && len(e.Owners) > 0 && (e.Proof == plan.ProofDescendant || e.Proof == plan.ProofDangling) {
 			if e.by == "" && e.Kind != plan.EndpointSlice { // their own controller deletes those too
 				return false
 			}

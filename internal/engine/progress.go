@@ -1,4 +1,4 @@
-package uninstall
+package engine
 
 import (
 	"fmt"
@@ -9,11 +9,29 @@ import (
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
+// Level says what a notification is.
+type Level int
+
+const (
+	// Doing is something that the run does.
+	Doing Level = iota
+	// Waiting is a state, which the next notification replaces.
+	Waiting
+	// Warning is something that the user should know, and that belongs in the report.
+	Warning
+)
+
+func (e *Engine) notify(level Level, message string) {
+	if e.Notify != nil {
+		e.Notify(level, message)
+	}
+}
+
 // describeWait names what the run is waiting for, the root cause first.
-func (r *run) describeWait(stage plan.Stage, collector bool) string {
-	pending := r.plan.Pending(stage)
+func (e *Engine) describeWait(stage plan.Stage, collector bool) string {
+	pending := e.plan.Pending(stage)
 	count := func(verdicts []*plan.Verdict) string {
-		return countKinds(verdicts, func(v *plan.Verdict) plan.Ref { return v.Ref })
+		return CountKinds(verdicts, func(v *plan.Verdict) plan.Ref { return v.Ref })
 	}
 	only := func(match func(*plan.Verdict) bool) []*plan.Verdict {
 		return slices.DeleteFunc(slices.Clone(pending), func(v *plan.Verdict) bool { return !match(v) })
@@ -21,10 +39,10 @@ func (r *run) describeWait(stage plan.Stage, collector bool) string {
 	if collector {
 		return "waiting for the garbage collector: " + count(pending)
 	}
-	if refused := only(func(v *plan.Verdict) bool { return r.ledger.entries[v.UID].refusal != nil }); len(refused) > 0 {
-		return fmt.Sprintf("waiting for %s, which tidy may not delete: %v", count(refused), r.ledger.entries[refused[0].UID].refusal)
+	if refused := only(func(v *plan.Verdict) bool { return e.ledger.entries[v.UID].refusal != nil }); len(refused) > 0 {
+		return fmt.Sprintf("waiting for %s, which tidy may not delete: %v", count(refused), e.ledger.entries[refused[0].UID].refusal)
 	}
-	if pods := only(func(v *plan.Verdict) bool { return v.Kind == plan.Pod && v.Grace > 0 }); len(pods) > 0 {
+	if pods := only(func(v *plan.Verdict) bool { return v.Kind == plan.Pod && v.GracePeriod > 0 }); len(pods) > 0 {
 		return "waiting for " + count(pods) + " to terminate"
 	}
 	if held := only(func(v *plan.Verdict) bool { return v.Deleting() && len(v.ForeignFinalizers()) > 0 }); len(held) > 0 {
@@ -33,8 +51,8 @@ func (r *run) describeWait(stage plan.Stage, collector bool) string {
 	return "waiting for " + count(pending) + " to go"
 }
 
-// countKinds gives "Pod/web-0" for one object, and "3 Pods, 1 ReplicaSet" for more.
-func countKinds[T any](items []T, ref func(T) plan.Ref) string {
+// CountKinds gives "Pod/web-0" for one object, and "3 Pods, 1 ReplicaSet" for more.
+func CountKinds[T any](items []T, ref func(T) plan.Ref) string {
 	if len(items) == 1 {
 		return ref(items[0]).String()
 	}

@@ -1,0 +1,85 @@
+package cluster
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/helm-tidy/helm-tidy/internal/plan"
+)
+
+// podsOf returns the pods of a Job, or the Pod itself.
+func (c *Client) podsOf(ctx context.Context, o *plan.Object) ([]corev1.Pod, error) {
+	options := metav1.ListOptions{Limit: firstPage, LabelSelector: "job-name=" + o.Name}
+	if o.Kind == plan.Pod {
+		options = metav1.ListOptions{Limit: firstPage, FieldSelector: fields.OneTermEqualSelector("metadata.name", o.Name).String()}
+	}
+	list, err := c.Core.Pods(o.Namespace).List(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	// The pods of an earlier Job of this name are still there if the collector is not working.
+	return slices.DeleteFunc(list.Items, func(pod corev1.Pod) bool {
+		owner := metav1.GetControllerOf(&pod)
+		return pod.UID != o.UID && (owner == nil || owner.UID != o.UID)
+	}), nil
+}
+
+// CopyLogs writes the logs of every container of a Job or Pod.
+func (c *Client) CopyLogs(ctx context.Context, o *plan.Object, to io.Writer) error {
+	pods, err := c.podsOf(ctx, o)
+	for _, pod := range pods {
+		for _, container := range pod.Spec.Containers {
+			logs, err := c.Core.Pods(pod.Namespace).GetLogs(pod.Name, &corev1.PodLogOptions{Container: container.Name}).Stream(ctx)
+			if err == nil {
+				_, err = io.Copy(to, logs)
+				_ = logs.Close()
+			}
+			if err != nil {
+				return fmt.Errorf("pod %s, container %s: %w", pod.Name, container.Name, err)
+			}
+		}
+	}
+	return err
+}
+
+// WhyNotRunning returns the cluster's reason why a Job or Pod has not started, such as a quota that
+// forbids its pod or an image that cannot be pulled. It is empty if there is none, or none can be read.
+func (c *Client) WhyNotRunning(ctx context.Context, o *plan.Object) string {
+	pods, _ := c.podsOf(ctx, o)
+	for _, pod := range pods {
+		for _, condition := range pod.Status.Conditions {
+			if condition.Type == corev1.PodScheduled && condition.Status == corev1.ConditionFalse {
+				return fmt.Sprintf("pod %s cannot be scheduled: %s", pod.Name, cmp.Or(condition.Message, condition.Reason))
+			}
+		}
+		for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+			if waiting := container.State.Waiting; waiting != nil && waiting.Message != "" {
+				return fmt.Sprintf("pod %s is in %s: %s", pod.Name, waiting.Reason, waiting.Message)
+			}
+		}
+		if pod.Status.Phase == corev1.PodPending {
+			return c.lastWarning(ctx, o.Namespace, pod.UID)
+		}
+	}
+	if len(pods) > 0 {
+		return ""
+	}
+	return c.lastWarning(ctx, o.Namespace, o.UID)
+}
+
+func (c *Client) lastWarning(ctx context.Context, namespace string, uid types.UID) string {
+	about := fields.Set{"involvedObject.uid": string(uid), "type": corev1.EventTypeWarning}
+	events, err := c.Core.Events(namespace).List(ctx, metav1.ListOptions{Limit: firstPage, FieldSelector: about.String()})
+	if err != nil || len(events.Items) == 0 {
+		return ""
+	}
+	return slices.MaxFunc(events.Items, func(a, b corev1.Event) int { return a.LastTimestamp.Compare(b.LastTimestamp.Time) }).Message
+}

@@ -1,0 +1,139 @@
+package engine
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/helm-tidy/helm-tidy/internal/cluster"
+	"github.com/helm-tidy/helm-tidy/internal/plan"
+)
+
+// A goal says whether a phase has done enough with the objects of a stage.
+type goal func(plan.Stage) bool
+
+// drive sends the writes of a stage, and enters the next phase once the goal is met.
+func (e *Engine) drive(ctx context.Context, stage plan.Stage, met goal, next Phase) (time.Duration, error) {
+	wait, err := e.pursue(ctx, stage, met)
+	if wait > 0 || err != nil {
+		return wait, err
+	}
+	return 0, e.enter(ctx, next)
+}
+
+// pursue takes the look that is due and sends what it can. It returns zero only when the goal is met.
+func (e *Engine) pursue(ctx context.Context, stage plan.Stage, met goal) (time.Duration, error) {
+	if wait := time.Until(e.nextLook); wait > 0 {
+		return wait, nil
+	}
+	if !e.nextLook.IsZero() {
+		if err := e.lookAtAwaited(ctx, stage); err != nil {
+			return 0, err
+		}
+	}
+	lastWrite := e.lastWrite
+	deferred, err := e.sendStage(ctx, stage)
+	switch {
+	case err != nil || met(stage):
+		return 0, err
+	case e.hopeless(stage):
+		return 0, ErrStuck
+	case e.lastWrite != lastWrite:
+		e.pace.progress()
+	}
+	e.notify(Waiting, e.describeWait(stage, deferred))
+
+	// Looking takes the server's time from the collector, so a slow look earns a longer pause.
+	pause := max(e.pace.next(e.awaited(stage).Len()), min(e.lookTook, longestPause))
+	if left := e.patience.left(); deferred && left <= pause+e.lookTook {
+		// No look would end in time to matter, and the preconditions make up for a stale one.
+		return max(left, time.Nanosecond), nil
+	}
+	e.nextLook = time.Now().Add(pause)
+	return pause, nil
+}
+
+func (e *Engine) lookAtAwaited(ctx context.Context, stage plan.Stage) error {
+	if err := e.Look(ctx, e.awaited(stage)); err != nil {
+		return err
+	}
+	e.nextLook, e.lastBusy, e.lookTook = time.Time{}, time.Now(), time.Since(e.lookedAt)
+	return e.Record.Check(ctx)
+}
+
+// awaited returns the listings that hold what is awaited.
+func (e *Engine) awaited(stage plan.Stage) sets.Set[plan.Scope] {
+	scopes := sets.New[plan.Scope]()
+	for _, v := range e.plan.Verdicts {
+		if v.Going() && (v.Stage <= stage || v.Deleting() || e.tries[v.UID] > 0 || e.plan.Follows(v)) {
+			scopes.Insert(v.Scope())
+		}
+	}
+	return e.listable(scopes)
+}
+
+// unreadableKindWait is how long a custom kind may fail to list before the run carries on without it.
+const unreadableKindWait = 5 * time.Second
+
+// deleteWebhooks then waits out an operator's restart, which takes its conversion webhook down for a
+// moment. Carrying on would remove the operator from under custom resources that were never seen.
+func (e *Engine) deleteWebhooks(ctx context.Context) (time.Duration, error) {
+	if _, err := e.sendStage(ctx, plan.Admission); err != nil {
+		return 0, err
+	}
+	if failing := e.failingCustomKinds(); failing.Len() > 0 && time.Since(e.phaseBegan) < unreadableKindWait {
+		e.notify(Waiting, "waiting for the release's custom resources to be readable")
+		return e.pace.next(failing.Len()), e.Look(ctx, failing)
+	}
+	return 0, e.enter(ctx, DeletingCustomResources)
+}
+
+func (e *Engine) failingCustomKinds() sets.Set[plan.Scope] {
+	failing := e.unread()
+	maps.DeleteFunc(failing, func(scope plan.Scope, _ sets.Empty) bool {
+		err := e.view.Failures[scope]
+		return !plan.Custom(scope.Kind) || err == nil || cluster.Forbidden(err)
+	})
+	return failing
+}
+
+// deleteManifest waits only if there are post-delete hooks, which expect the release to be gone.
+func (e *Engine) deleteManifest(ctx context.Context) (time.Duration, error) {
+	wait, err := e.pursue(ctx, plan.Rest, func(stage plan.Stage) bool { return len(e.hooks[PostDeleteHooks]) == 0 || e.idle(stage) })
+	if wait > 0 || err != nil {
+		return wait, err
+	}
+	return 0, e.enterHooks(ctx, PostDeleteHooks)
+}
+
+func (e *Engine) gone(stage plan.Stage) bool { return len(e.plan.Pending(stage)) == 0 }
+
+func (e *Engine) blocked() bool {
+	return slices.ContainsFunc(e.plan.Verdicts, func(v *plan.Verdict) bool { return v.Fate == plan.Blocked })
+}
+
+// operatorNotNeeded reports whether nothing is left that the release's operator may be needed for.
+func (e *Engine) operatorNotNeeded(stage plan.Stage) bool {
+	return !slices.ContainsFunc(e.plan.Pending(stage), func(v *plan.Verdict) bool { return v.Stage != plan.Admission })
+}
+
+// idle reports whether all that is left waits for a finalizer or a node. That is as far as a release
+// can go before its post-delete hooks, whose job is often to remove such finalizers.
+func (e *Engine) idle(stage plan.Stage) bool {
+	return len(e.plan.Steps(stage)) == 0 && !slices.ContainsFunc(e.plan.Pending(stage), func(v *plan.Verdict) bool {
+		return v.Kind == plan.Pod && v.GracePeriod > 0 && v.DeletionTimestamp.After(e.view.Now)
+	})
+}
+
+// hopeless reports whether all that is left is, or waits for, something that RBAC forbids tidy to
+// delete and that no collector will.
+func (e *Engine) hopeless(stage plan.Stage) bool {
+	steps := e.plan.Steps(stage)
+	return len(steps) > 0 && !slices.ContainsFunc(e.plan.Pending(stage), (*plan.Verdict).Deleting) &&
+		!slices.ContainsFunc(steps, func(step plan.Step) bool {
+			return step.AwaitsCollector || !cluster.Forbidden(e.ledger.entries[step.UID].refusal)
+		})
+}

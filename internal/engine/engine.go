@@ -1,0 +1,193 @@
+// Package engine carries out a plan: it observes the cluster, has the planner decide, and sends the
+// planner's steps. It knows nothing of flags, or of where a release is stored.
+//
+// The caller drives it. Step does what can be done now and says when to come back, so a command can
+// loop over it and a controller can requeue it.
+package engine
+
+import (
+	"context"
+	"errors"
+	"io"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/helm-tidy/helm-tidy/internal/cluster"
+	"github.com/helm-tidy/helm-tidy/internal/plan"
+)
+
+// Config describes a run.
+type Config struct {
+	Task   plan.Task
+	Reach  Reach
+	Record Record
+	Others OtherReleases
+
+	// CollectorWait is how long the garbage collector gets, in all, before the engine does its work.
+	CollectorWait time.Duration
+	// SkipHooks leaves the delete hooks out.
+	SkipHooks bool
+	// PretendGone are objects that a dry run plans without.
+	PretendGone sets.Set[types.UID]
+
+	// Notify, if set, is told what the run does, waits for, or warns of.
+	Notify func(Level, string)
+	// HookLog, if set, takes the pod logs that hooks ask to have shown.
+	HookLog io.Writer
+}
+
+// Engine is one run. It is not safe for concurrent use.
+type Engine struct {
+	Config
+	*Observer
+
+	phase      Phase
+	phaseBegan time.Time
+	journal    *Journal // nil if the record keeps none
+	ledger     *ledger
+
+	hooks   map[Phase][]*Hook // those of the phases that have yet to finish
+	hookRun *hookRun          // of the present phase
+
+	tries     map[types.UID]int // the writes sent since the last look
+	pace      *pace
+	patience  patience
+	nextLook  time.Time     // zero if no look is due
+	lookTook  time.Duration // the last one
+	lastWrite time.Time
+	lastBusy  time.Time // when something was last seen that had yet to go
+	comebacks int       // how often Proving has found something
+	outage    outage
+}
+
+// New returns a run in the phase Surveying.
+func New(client *cluster.Client, config Config) *Engine {
+	e := &Engine{
+		Config: config, Observer: NewObserver(client, config.Task, config.Reach, config.Others),
+		journal: config.Record.Journal(), ledger: newLedger(), pace: newPace(), patience: patience{budget: config.CollectorWait},
+	}
+	e.pretendGone = config.PretendGone
+	e.onLook = func() { e.tries = map[types.UID]int{} }
+	e.onPlan = func() { e.ledger.record(e.plan, e.view.World) }
+	if e.journal != nil {
+		e.journal.Cascade = config.Task.Cascade
+		for uid := range e.journal.Traced {
+			e.view.Traced[uid] = plan.Trace{Journaled: true}
+		}
+	}
+	e.loadHooks()
+	return e
+}
+
+// Phase returns how far the run has come.
+func (e *Engine) Phase() Phase { return e.phase }
+
+// ErrRefused means that the run must not begin. The plan's Collateral and HookConflicts say why.
+var ErrRefused = errors.New("refused before any change")
+
+// ErrStuck ends a run when all that is left is something that RBAC forbids it to delete.
+var ErrStuck = errors.New("nothing more can be deleted")
+
+// Step does what can be done now, and returns how long to wait before the next step. It never sleeps.
+// An error ends the run, except that Step itself waits out an API server that is not answering.
+//
+// A delete hook is watched in the background, so a run that has any must pass every step the same context.
+func (e *Engine) Step(ctx context.Context) (time.Duration, error) {
+	if wait := e.awaitServer(ctx); wait > 0 {
+		return wait, nil
+	}
+	wait, err := e.step(ctx)
+	if ctx.Err() == nil && Transient(err) {
+		return e.noteOutage(err), nil
+	}
+	e.outage = outage{}
+	return wait, err
+}
+
+// Every case may be run again after an error.
+func (e *Engine) step(ctx context.Context) (time.Duration, error) {
+	switch e.phase {
+	case Surveying:
+		return 0, e.firstSurvey(ctx)
+	case Planned:
+		e.task.Closed = true
+		return 0, e.enterHooks(ctx, PreDeleteHooks)
+	case PreDeleteHooks, PostDeleteHooks:
+		return e.runHooks(ctx)
+	case DeletingWebhooks:
+		return e.deleteWebhooks(ctx)
+	case DeletingCustomResources:
+		return e.drive(ctx, plan.CustomResources, e.operatorNotNeeded, DeletingOccupiedCRDs)
+	case DeletingOccupiedCRDs:
+		return e.drive(ctx, plan.OccupiedCRDs, e.operatorNotNeeded, DeletingManifest)
+	case DeletingManifest:
+		return e.deleteManifest(ctx)
+	case Converging:
+		return e.drive(ctx, plan.Hooks, e.gone, Proving)
+	case DeletingContainers:
+		return e.drive(ctx, plan.Containers, e.gone, Proving)
+	case Proving:
+		return e.prove(ctx)
+	case ClosingRecord:
+		return 0, e.closeRecord(ctx)
+	case DeletingStorageNamespace:
+		return e.drive(ctx, plan.StorageNamespace, e.gone, Purged)
+	}
+	return 0, nil
+}
+
+// enter moves on to a phase. If a later run could carry on from there, it journals that first.
+func (e *Engine) enter(ctx context.Context, phase Phase) error {
+	switch phase {
+	case PreDeleteHooks, DeletingWebhooks, PostDeleteHooks, Converging:
+		if err := e.checkpoint(ctx, phase); err != nil {
+			return err
+		}
+	}
+	if phase == DeletingWebhooks && e.journal != nil {
+		e.notify(Doing, e.task.Release.Name+": deleting")
+	}
+	e.phase, e.phaseBegan, e.pace, e.nextLook = phase, time.Now(), newPace(), time.Time{}
+	return nil
+}
+
+func (e *Engine) firstSurvey(ctx context.Context) error {
+	survey := e.Survey
+	if e.outage.err != nil {
+		survey = e.resurvey
+	} else if err := e.client.CheckServed(ctx, e.reach.named); err != nil {
+		return err
+	}
+	if e.task.Release != nil {
+		if err := e.others.Refresh(ctx); err != nil {
+			return err
+		}
+	}
+	e.updateDueHooks()
+	if err := survey(ctx); err != nil {
+		return err
+	}
+	if len(e.plan.HookConflicts) > 0 || (len(e.plan.Collateral) > 0 && !e.task.AllowCollateral) {
+		return ErrRefused // once the run has begun, collateral only blocks its CRD or Namespace
+	}
+	return e.enter(ctx, Planned)
+}
+
+// closeRecord keeps the record, which is the only way back in, for as long as anything may need it.
+func (e *Engine) closeRecord(ctx context.Context) error {
+	if e.blocked() || e.unread().Len() > 0 {
+		return e.enter(ctx, Finished)
+	}
+	purged, err := e.Record.Finish(ctx)
+	switch {
+	case errors.Is(err, ErrReadOnly):
+		e.notify(Warning, "The history of \""+e.task.Release.Name+"\" is kept, but does not show it as uninstalled, because "+err.Error()+".")
+	case err != nil:
+		return err
+	case purged:
+		return e.enter(ctx, DeletingStorageNamespace)
+	}
+	return e.enter(ctx, Finished)
+}

@@ -1,0 +1,119 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+
+	"github.com/helm-tidy/helm-tidy/internal/plan"
+)
+
+// Hook is a delete hook.
+type Hook struct {
+	Objects []*unstructured.Unstructured // one, or the items of a List
+	Policy  plan.DeletePolicy
+	// These are its helm.sh/hook-output-log-policy.
+	LogOnSuccess, LogOnFailure bool
+	// LastRun is the engine's to update, and the Record's to store.
+	LastRun HookRun
+}
+
+// HookError says why a delete hook has failed, or has not finished.
+type HookError struct {
+	Phase Phase
+	Ref   plan.Ref
+	// Unfinished is true if the hook may still succeed.
+	Unfinished bool
+	Err        error
+}
+
+func (e *HookError) Error() string {
+	if e.Unfinished {
+		return fmt.Sprintf("%s did not finish: %v", describeHook(e.Phase, e.Ref), e.Err)
+	}
+	return fmt.Sprintf("%s failed: %v", describeHook(e.Phase, e.Ref), e.Err)
+}
+
+func (e *HookError) Unwrap() error { return e.Err }
+
+func describeHook(phase Phase, ref plan.Ref) string {
+	if phase == PreDeleteHooks {
+		return "pre-delete hook " + ref.String()
+	}
+	return "post-delete hook " + ref.String()
+}
+
+var hookPhases = []Phase{PreDeleteHooks, PostDeleteHooks}
+
+// loadHooks leaves out the phases whose hooks an earlier run has finished.
+func (e *Engine) loadHooks() {
+	e.hooks = map[Phase][]*Hook{}
+	for _, phase := range hookPhases {
+		hooks := e.Record.DeleteHooks(phase)
+		if !e.SkipHooks && e.journal != nil && e.journal.Phase <= phase && e.hooksDone(phase) < len(hooks) {
+			e.hooks[phase] = hooks
+		}
+	}
+}
+
+func (e *Engine) hooksDone(phase Phase) int {
+	if e.journal.Phase == phase {
+		return e.journal.HooksDone
+	}
+	return 0
+}
+
+// refOf places a hook's object as Helm does. The name is empty if the object has a generateName instead.
+func (e *Engine) refOf(object *unstructured.Unstructured) (ref plan.Ref, served bool) {
+	ref = plan.Ref{Kind: plan.KindOf(object.GetAPIVersion(), object.GetKind()), Name: object.GetName()}
+	kind, served := e.view.Types[ref.Kind]
+	if kind.Namespaced || !served {
+		ref.Namespace = cmp.Or(object.GetNamespace(), e.task.Release.Namespace)
+	}
+	return ref, served
+}
+
+// eachDue visits the objects of the hooks that have yet to finish, in order.
+func (e *Engine) eachDue(visit func(*Hook, *unstructured.Unstructured)) {
+	for _, phase := range hookPhases {
+		for position, hook := range e.hooks[phase] {
+			for _, object := range hook.Objects {
+				if position >= e.hooksDone(phase) && !e.hookRun.started(object) {
+					visit(hook, object)
+				}
+			}
+		}
+	}
+}
+
+// updateDueHooks tells the planner which objects the hooks are going to create.
+func (e *Engine) updateDueHooks() {
+	due := map[plan.Ref]plan.DeletePolicy{}
+	e.eachDue(func(hook *Hook, object *unstructured.Unstructured) {
+		ref, _ := e.refOf(object)
+		if _, earlier := due[ref]; !earlier && ref.Name != "" {
+			due[ref] = hook.Policy
+		}
+	})
+	e.task.DueHooks = due
+}
+
+// ForeseeHooks adds to the plan of a dry run the objects that the delete hooks would create.
+func (e *Engine) ForeseeHooks(ctx context.Context) error {
+	e.eachDue(func(hook *Hook, object *unstructured.Unstructured) {
+		ref, served := e.refOf(object)
+		if start, _ := e.plan.StartHook(ref); !served || start == plan.HookUsesExisting {
+			return
+		}
+		ref.Name = cmp.Or(ref.Name, object.GetGenerateName())
+		foreseen := &plan.Object{
+			Ref: ref, APIVersion: object.GetAPIVersion(), UID: plan.PlaceholderUID(ref), GenerateName: object.GetGenerateName(),
+			Created: e.view.Now, Labels: object.GetLabels(), Annotations: object.GetAnnotations(),
+		}
+		e.pretendCreated = append(e.pretendCreated, foreseen)
+		e.view.CreatedHooks[foreseen.UID] = plan.CreatedHook{Expired: hook.Policy.OnSuccess}
+	})
+	return e.replan(ctx)
+}

@@ -1,0 +1,144 @@
+package engine
+
+import (
+	"context"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/helm-tidy/helm-tidy/internal/cluster"
+	"github.com/helm-tidy/helm-tidy/internal/plan"
+)
+
+// OtherReleases follows the installed releases, less the one in hand.
+type OtherReleases interface {
+	// Refresh finds out which are installed, and reads the records that Want has asked for.
+	Refresh(context.Context) error
+	// Want asks for the records of these namespaces ("" is all), and reports whether that is new.
+	Want(namespaces sets.Set[string]) bool
+	// Inventories returns the releases, and the namespaces whose records have been read.
+	Inventories() ([]*plan.Inventory, sets.Set[string])
+	// Gaps returns the records that could not be read.
+	Gaps() []cluster.Gap
+}
+
+// Observer keeps a plan up to date with a cluster. It never writes.
+type Observer struct {
+	client *cluster.Client
+	view   *cluster.View
+	task   plan.Task
+	reach  Reach
+	others OtherReleases
+	plan   *plan.Plan
+
+	// A dry run pretends that the releases before this one are gone, and that its delete hooks have run.
+	pretendGone    sets.Set[types.UID]
+	pretendCreated []*plan.Object
+
+	onLook, onPlan func()
+	lookedAt       time.Time // when the last look began
+	surveyedAt     time.Time // when the last look at everything began
+}
+
+// NewObserver returns an observer that has seen nothing yet. With nil for others, it takes it that no release is installed.
+func NewObserver(client *cluster.Client, task plan.Task, reach Reach, others OtherReleases) *Observer {
+	view := cluster.NewView(client, reach.named, reach.whole...)
+	if others == nil {
+		view.RecordsRead = sets.New("")
+	}
+	return &Observer{client: client, view: view, task: task, reach: reach, others: others, onLook: func() {}, onPlan: func() {}}
+}
+
+// Plan returns the latest plan, or nil before the first survey.
+func (o *Observer) Plan() *plan.Plan { return o.plan }
+
+// View returns what has been seen.
+func (o *Observer) View() *cluster.View { return o.view }
+
+// Survey lists everything within reach, and plans.
+func (o *Observer) Survey(ctx context.Context) error {
+	scopes := o.view.Everything(o.reach.namespaces, o.reach.clusterScope)
+	for ref := range o.reach.named {
+		if o.view.Types[ref.Kind].ByName {
+			scopes.Insert(ref.Scope())
+		}
+	}
+	if o.plan != nil {
+		scopes = scopes.Union(o.plan.Questions.Scopes)
+	}
+	if err := o.Look(ctx, scopes); err != nil {
+		return err
+	}
+	o.surveyedAt = o.lookedAt
+	return nil
+}
+
+// resurvey is Survey after time enough for new kinds to be served, and old ones not.
+func (o *Observer) resurvey(ctx context.Context) error {
+	if err := o.view.Refresh(ctx); err != nil {
+		return err
+	}
+	return o.Survey(ctx)
+}
+
+// Look lists these scopes again, and plans.
+func (o *Observer) Look(ctx context.Context, scopes sets.Set[plan.Scope]) error {
+	began := time.Now()
+	if err := o.view.Look(ctx, scopes); err != nil {
+		return err
+	}
+	o.onLook()
+	if err := o.replan(ctx); err != nil {
+		return err
+	}
+	o.lookedAt = began
+	return nil
+}
+
+// reread reads one object again, and plans. It returns nil if there is none.
+func (o *Observer) reread(ctx context.Context, ref plan.Ref) (*plan.Object, error) {
+	object, err := o.view.Get(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	o.view.Replace(ref, object)
+	return object, o.replan(ctx)
+}
+
+// replan plans, and answers the plan's questions until it has no new ones.
+func (o *Observer) replan(ctx context.Context) error {
+	for {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		o.completeWorld()
+		next := plan.Make(o.task, o.view.World)
+		again, err := o.view.Answer(ctx, next.Questions)
+		if err == nil && o.others != nil && o.others.Want(next.Questions.Records) {
+			again, err = true, o.others.Refresh(ctx)
+		}
+		if err != nil {
+			return err
+		}
+		if !again {
+			o.plan = next
+			next.Remember()
+			o.onPlan()
+			return nil
+		}
+	}
+}
+
+// completeWorld adds what does not come from the listings.
+func (o *Observer) completeWorld() {
+	if o.others != nil {
+		o.view.Others, o.view.RecordsRead = o.others.Inventories()
+	}
+	for uid := range o.pretendGone {
+		o.view.Remove(uid)
+	}
+	for _, object := range o.pretendCreated {
+		o.view.Objects[object.UID] = object
+	}
+}

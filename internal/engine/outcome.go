@@ -1,0 +1,134 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/duration"
+
+	"github.com/helm-tidy/helm-tidy/internal/cluster"
+	"github.com/helm-tidy/helm-tidy/internal/plan"
+)
+
+// Outcome is what has become of an object on which the planner had a verdict.
+type Outcome struct {
+	plan.Verdict
+	Owner types.UID // its first owner, as first seen
+	Gone  bool
+	// By and Why say who removed an object that is gone, and why it took tidy if it did.
+	By  Actor
+	Why string
+	// Remains is set for an object that should have gone by now.
+	Remains *Remains
+}
+
+// Remains says why an object is still there, and what would move it.
+type Remains struct {
+	Reason plan.Reason
+	Detail string
+
+	StuckFinalizers []string // have been there for long enough to be removed by force
+	NeedsForce      bool     // a pod whose end its node will not confirm
+	NeedsOtherUser  bool     // tidy may not or will not delete it, but someone else can
+	NeedsCollector  bool     // only the garbage collector can move it
+}
+
+// Outcomes returns the outcome for every object, ordered by name.
+func (e *Engine) Outcomes() []Outcome {
+	var outcomes []Outcome
+	for _, entry := range e.ledger.sorted() {
+		outcome := Outcome{Verdict: entry.Verdict, Owner: entry.owner, Gone: entry.gone}
+		if entry.gone {
+			credit := e.ledger.creditFor(entry)
+			outcome.By, outcome.Why = credit.by, credit.why
+		}
+		outcomes = append(outcomes, outcome)
+	}
+	return outcomes
+}
+
+// Explain sets Remains on the outcomes that need it. It may read the cluster.
+func (e *Engine) Explain(ctx context.Context, outcomes []Outcome) {
+	var account *Account
+	for i, outcome := range outcomes {
+		switch {
+		case outcome.Gone, outcome.Fate == plan.Kept:
+		case outcome.Fate == plan.Blocked:
+			outcomes[i].Remains = &Remains{Reason: outcome.Reason, Detail: outcome.Detail}
+		case !e.phase.DeletesBegun():
+		case outcome.Deleting() && e.ledger.entries[outcome.UID].refusal == nil:
+			if account == nil {
+				account = e.Account(ctx, func(o *plan.Object) bool { return e.ledger.entries[o.UID] != nil })
+			}
+			outcomes[i].Remains = e.stillTerminating(ctx, account, cmp.Or(e.view.Objects[outcome.UID], outcome.Object))
+		default:
+			outcomes[i].Remains = e.notDeleted(e.ledger.entries[outcome.UID])
+		}
+	}
+}
+
+// CollectorIdle reports whether the engine had to remove dependents, and the collector removed none.
+func (e *Engine) CollectorIdle() bool { return e.ledger.collectorIdle() }
+
+func (e *Engine) notDeleted(entry *entry) *Remains {
+	if entry.refusal != nil {
+		return &Remains{Reason: plan.ReasonDeleteRefused, Detail: entry.refusal.Error(), NeedsOtherUser: cluster.Forbidden(entry.refusal)}
+	}
+	if owner, awaits := e.plan.Awaited(&entry.Verdict); awaits {
+		return &Remains{Reason: plan.ReasonWaiting, Detail: "goes after its owner, " + owner.String()}
+	}
+	switch {
+	case entry.Fate == plan.CascadeDeleted && (entry.Proof != plan.ProofCollateral || len(entry.Owners) > 0):
+		return &Remains{Reason: plan.ReasonNoCollector, Detail: entry.Detail + "; only the collector may take it, and has not", NeedsOtherUser: true}
+	case entry.Fate == plan.CascadeDeleted:
+		return &Remains{Reason: plan.ReasonWaiting, Detail: entry.Detail + ", and goes with that"}
+	case entry.Proof == plan.ProofRecreated, entry.Reason != plan.ReasonHook && e.ledger.recreated(entry.Object):
+		return &Remains{Reason: plan.ReasonRecreated, Detail: "something creates it again each time that it is deleted"}
+	case entry.Stage == plan.Rest && !e.operatorNotNeeded(plan.OccupiedCRDs):
+		return &Remains{Reason: plan.ReasonWaiting, Detail: "stays while the custom resources do, as their operator may need it"}
+	case e.view.Traced[entry.UID].Conflicts > 0:
+		return &Remains{Reason: plan.ReasonDeleteRefused, Detail: "it kept changing under the delete"}
+	}
+	if earlier := e.plan.Pending(entry.Stage - 1); len(earlier) > 0 {
+		return &Remains{Reason: plan.ReasonWaiting, Detail: "goes after " + CountKinds(earlier, func(v *plan.Verdict) plan.Ref { return v.Ref })}
+	}
+	if e.phase == PostDeleteHooks {
+		return &Remains{Reason: plan.ReasonWaiting, Detail: "goes after the post-delete hooks"}
+	}
+	return &Remains{Reason: plan.ReasonWaiting, Detail: "the run ended before it was deleted"}
+}
+
+var causeReasons = map[Cause]plan.Reason{
+	Finalizer: plan.ReasonFinalizer, NamespaceFinalizer: plan.ReasonTerminating,
+	GracePeriod: plan.ReasonTerminating, Kubelet: plan.ReasonTerminating, NodeUnreachable: plan.ReasonNodeUnreachable,
+	Orphaning: plan.ReasonNoCollector, Mounted: plan.ReasonWaiting, Bound: plan.ReasonWaiting, OtherObjects: plan.ReasonWaiting,
+	NamespaceController: plan.ReasonTerminating, ControlPlane: plan.ReasonTerminating,
+}
+
+// stillTerminating reports one obstacle, the one that has to be cleared first, and the cures for all.
+func (e *Engine) stillTerminating(ctx context.Context, account *Account, o *plan.Object) *Remains {
+	since := "for " + duration.HumanDuration(max(e.view.Now.Sub(o.DeletionBegan()), time.Second))
+	obstacles, _ := account.Obstacles(ctx, o) // without them, the report still says that it is terminating
+	if len(obstacles) == 0 {
+		return &Remains{Reason: plan.ReasonTerminating, Detail: "terminating " + since}
+	}
+	first := obstacles[0]
+	if o.Kind == plan.Pod { // its finalizers matter only once it has stopped
+		first = obstacles[len(obstacles)-1]
+	}
+	remains := &Remains{Reason: causeReasons[first.Cause], Detail: "terminating " + since + ": " + first.Detail, NeedsCollector: first.Cause == Orphaning}
+	switch {
+	case first.Cause == Finalizer:
+		remains.Detail = "finalizer " + plan.Enumerate(first.Finalizers, len(first.Finalizers)) + ", " + since
+	case first.Cause == OtherObjects && o.Kind == plan.Namespace:
+		remains.Reason = plan.ReasonTerminating
+	}
+	if e.view.Now.Sub(o.DeletionTimestamp) >= plan.FinalizerGrace {
+		remains.StuckFinalizers = ControllersFinalizers(o)
+	}
+	remains.NeedsForce = slices.Contains([]Cause{Kubelet, NodeUnreachable}, first.Cause)
+	return remains
+}

@@ -1,0 +1,151 @@
+package engine
+
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/helm-tidy/helm-tidy/internal/cluster"
+	"github.com/helm-tidy/helm-tidy/internal/plan"
+)
+
+// Reach is the part of the cluster that a run looks at.
+type Reach struct {
+	namespaces   sets.Set[string] // "" is all
+	clusterScope bool
+	named        sets.Set[plan.Ref]
+	whole        []plan.Kind // the kinds whose metadata is not enough
+	// needed, if set, are the kinds that a clean result rests on. Otherwise those are the kinds that
+	// Kubernetes makes for the objects that go.
+	needed []plan.Kind
+}
+
+// ReleaseReach is cluster scope, and the namespaces in which a release has objects.
+func ReleaseReach(release *plan.Inventory, types map[plan.Kind]plan.Type) Reach {
+	r := Reach{
+		namespaces: sets.New(release.Namespace), clusterScope: true, named: release.Refs(),
+		whole: []plan.Kind{plan.StatefulSet, plan.ValidatingWebhook, plan.MutatingWebhook, plan.APIService},
+	}
+	for ref := range r.named.Union(sets.KeySet(release.GeneratedHooks)) {
+		// A cluster-scoped custom resource can own objects in any namespace.
+		if _, served := types[ref.Kind]; ref.Namespace != "" || (served && plan.Custom(ref.Kind)) {
+			r.namespaces.Insert(ref.Namespace)
+		}
+	}
+	return r
+}
+
+// NamespaceReach is one namespace or, with "", the whole cluster. The whole kinds are read beyond their metadata.
+func NamespaceReach(namespace string, whole ...plan.Kind) Reach {
+	return Reach{namespaces: sets.New(namespace), clusterScope: namespace == "", whole: whole, needed: plan.CommonLeftovers}
+}
+
+// needs returns the listings that a clean result rests on: those that hold objects which the
+// release names, and those in which unnamed ones may be.
+func (e *Engine) needs() (named, open sets.Set[plan.Scope]) {
+	named, open = sets.New[plan.Scope](), sets.New[plan.Scope]()
+	withCompanions := func(into sets.Set[plan.Scope], scope plan.Scope) {
+		into.Insert(scope)
+		for _, kind := range plan.Companions(scope.Kind) {
+			open.Insert(plan.Scope{Kind: kind, Namespace: scope.Namespace})
+		}
+	}
+	for namespace := range e.reach.namespaces {
+		for _, kind := range e.reach.needed {
+			open.Insert(plan.Scope{Kind: kind, Namespace: namespace})
+		}
+	}
+	if release := e.task.Release; release != nil {
+		for ref := range e.reach.named {
+			_, listed := release.Manifest[ref]
+			if listed || release.Hooks[ref].Ran || (e.task.DeleteCRDs && release.CRDFolder.Has(ref)) {
+				withCompanions(named, ref.Scope())
+			}
+		}
+		for ref, hook := range release.GeneratedHooks {
+			if hook.Ran && !e.view.Types[ref.Kind].ByName {
+				withCompanions(open, ref.Scope())
+			}
+		}
+	}
+	if e.task.DeleteNamespace {
+		open.Insert(plan.Scope{Kind: plan.Namespace})
+	}
+	if e.task.DeleteWebhooks {
+		open.Insert(plan.Scope{Kind: plan.ValidatingWebhook}, plan.Scope{Kind: plan.MutatingWebhook}, plan.Scope{Kind: plan.APIService})
+	}
+	for _, entry := range e.ledger.entries {
+		switch {
+		case !entry.Going():
+		case e.reach.named.Has(entry.Ref):
+			withCompanions(named, entry.Scope())
+		case e.reach.needed != nil:
+			open.Insert(entry.Scope())
+		case !e.view.Types[entry.Kind].ByName:
+			withCompanions(open, entry.Scope())
+		}
+	}
+	return named, open
+}
+
+// involved returns the listings in which something of the release may come back.
+func (e *Engine) involved() sets.Set[plan.Scope] {
+	named, open := e.needs()
+	scopes := named.Union(open)
+	for namespace := range e.reach.namespaces {
+		if namespace != "" {
+			scopes.Insert(plan.Scope{Kind: plan.Pod, Namespace: namespace})
+		}
+	}
+	return e.listable(scopes)
+}
+
+func (e *Engine) listable(scopes sets.Set[plan.Scope]) sets.Set[plan.Scope] {
+	spread := map[plan.Kind]int{}
+	for scope := range scopes {
+		if _, served := e.view.Types[scope.Kind]; !served {
+			scopes.Delete(scope)
+		}
+		spread[scope.Kind]++
+	}
+	for kind, count := range spread {
+		if everywhere := (plan.Scope{Kind: kind}); count > plan.ManyNamespaces && e.view.Read.Has(everywhere) {
+			scopes.Insert(everywhere)
+		}
+	}
+	return scopes
+}
+
+// unread returns the listings that a clean result needs and does not have. An owner that could not
+// be looked up counts too, unless RBAC said no: the next run may learn that it is gone.
+func (e *Engine) unread() sets.Set[plan.Scope] {
+	named, open := e.needs()
+	unread := sets.New[plan.Scope]()
+	for scope := range named.Difference(e.view.ByName).Union(open) {
+		if !e.view.Complete(scope) {
+			unread.Insert(scope)
+		}
+	}
+	for scope, err := range e.view.Lookups {
+		if !cluster.Forbidden(err) {
+			unread.Insert(scope)
+		}
+	}
+	return unread
+}
+
+// Gap is a part of the cluster that could not be read.
+type Gap struct {
+	cluster.Gap
+	// Needed is true if the run cannot be called clean without it.
+	Needed bool
+}
+
+// Gaps returns all that could not be read, and reports whether a clean result rests on any of it.
+func (e *Engine) Gaps() (gaps []Gap, blind bool) {
+	unread := e.unread().UnsortedList()
+	for _, gap := range slices.Concat(e.view.Gaps(), e.others.Gaps()) {
+		gaps = append(gaps, Gap{Gap: gap, Needed: slices.ContainsFunc(unread, gap.Hides)})
+	}
+	return gaps, len(unread) > 0
+}

@@ -1,0 +1,222 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"helm.sh/helm/v3/pkg/releaseutil"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/helm-tidy/helm-tidy/internal/cluster"
+	"github.com/helm-tidy/helm-tidy/internal/plan"
+)
+
+// write sends one step. It is the only function that changes a release's objects, and it takes nothing
+// but a step from the planner.
+func (e *Engine) write(ctx context.Context, step plan.Step) (result result) {
+	switch step.Action {
+	case plan.Create:
+		result.object, result.err = e.client.Create(ctx, step.Ref, e.hookRun.manifest())
+		return result
+	case plan.Unfinalize:
+		result.err = e.client.Unfinalize(ctx, step, e.task.RemoveFinalizers)
+	default:
+		result.err = e.client.DeleteStep(ctx, step)
+	}
+	if errors.Is(result.err, cluster.ErrChanged) {
+		object, err := e.view.Get(ctx, step.Ref)
+		result.object, result.reread = object, err == nil
+	}
+	return result
+}
+
+// result is what came of a write. After a conflict, it has the object as it is now, or nil if there is none.
+type result struct {
+	err    error
+	reread bool
+	object *plan.Object
+}
+
+// triesPerLook bounds the writes to one object between two looks.
+const triesPerLook = 3
+
+// sendStage sends every write that the plan allows up to this stage. It reports whether it held back
+// some of the collector's work, because the collector's time has not run out.
+func (e *Engine) sendStage(ctx context.Context, stage plan.Stage) (deferred bool, err error) {
+	err = e.sendWaves(ctx, func() []plan.Step {
+		patient := e.patience.left() > 0
+		deferred = false
+		steps := e.sendable(slices.DeleteFunc(e.plan.Steps(stage), func(step plan.Step) bool {
+			early := step.AwaitsCollector && patient
+			deferred = deferred || early
+			return early
+		}))
+		// The clock stands while owners are being deleted, or their dependents would get less than their time.
+		e.patience.run(deferred && len(steps) == 0)
+		return steps
+	})
+	return deferred, err
+}
+
+func (e *Engine) sendable(steps []plan.Step) []plan.Step {
+	return slices.DeleteFunc(steps, func(step plan.Step) bool {
+		return e.tries[step.UID] >= triesPerLook || time.Now().Before(e.ledger.entries[step.UID].retryAt)
+	})
+}
+
+// sendWaves sends the steps that due returns, plans again, and repeats until there are none. So
+// owners go before their dependents.
+func (e *Engine) sendWaves(ctx context.Context, due func() []plan.Step) error {
+	for steps := due(); len(steps) > 0; steps = due() {
+		if err := e.verify(ctx, steps); err != nil {
+			return err
+		}
+		verified := slices.ContainsFunc(steps, takesContents)
+		err := e.sendWave(ctx, slices.DeleteFunc(due(), func(step plan.Step) bool { return takesContents(step) && !verified }))
+		if err := cmp.Or(err, e.replan(ctx)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func takesContents(step plan.Step) bool {
+	return plan.IsContainer(step.Kind) && step.Action == plan.Delete
+}
+
+// verify brings up to date, just before a wave, what no precondition can pin down: what a CRD or
+// Namespace holds, what the other releases list, and whether the release is still the surveyed one.
+func (e *Engine) verify(ctx context.Context, steps []plan.Step) error {
+	if slices.ContainsFunc(steps, takesContents) {
+		tries := maps.Clone(e.tries)
+		if err := e.resurvey(ctx); err != nil {
+			return err
+		}
+		e.tries = tries
+	}
+	if e.view.RecordsRead.Len() > 0 && slices.ContainsFunc(steps, e.plan.Contestable) {
+		if err := e.others.Refresh(ctx); err != nil {
+			return err
+		}
+		if err := e.replan(ctx); err != nil {
+			return err
+		}
+	}
+	if err := e.Record.Check(ctx); err != nil {
+		return err
+	}
+	return e.journalUntraceable(ctx)
+}
+
+// largeBatch is the number of writes from which a batch is worth a line of progress.
+const largeBatch = 50
+
+// sendWave keeps Helm's order of kinds among what the release lists. The collector's work has no order.
+func (e *Engine) sendWave(ctx context.Context, steps []plan.Step) error {
+	batches := map[int][]plan.Step{}
+	for _, step := range steps {
+		batches[deleteRank(step)] = append(batches[deleteRank(step)], step)
+	}
+	for turn, rank := range slices.Sorted(maps.Keys(batches)) {
+		// A new release reuses claims and the like unchanged, so no precondition would notice it.
+		if turn > 0 {
+			if err := e.Record.Check(ctx); err != nil {
+				return err
+			}
+		}
+		batch := batches[rank]
+		if len(batch) >= largeBatch {
+			e.notify(Waiting, "deleting "+CountKinds(batch, func(step plan.Step) plan.Ref { return step.Ref }))
+		}
+		var outage error
+		changed := false
+		for i, result := range cluster.Each(e.client, batch, func(step plan.Step) result { return e.write(ctx, step) }) {
+			if cluster.Outage(batch[i].Kind, result.err) {
+				outage = result.err
+				continue
+			}
+			e.noteResult(ctx, batch[i], result)
+			changed = changed || result.reread
+		}
+		e.lastBusy = time.Now()
+		if outage != nil || changed {
+			return outage // what changed may bear on the later batches, as a StatefulSet does on its claims
+		}
+	}
+	return ctx.Err()
+}
+
+// deleteRank returns a step's place in the order in which Helm deletes kinds. Unknown kinds are last.
+func deleteRank(step plan.Step) int {
+	if step.AwaitsCollector || step.Action != plan.Delete {
+		return -1
+	}
+	if rank := slices.Index(releaseutil.UninstallOrder, step.Kind.Kind); rank >= 0 {
+		return rank
+	}
+	return len(releaseutil.UninstallOrder)
+}
+
+func (e *Engine) noteResult(ctx context.Context, step plan.Step, result result) {
+	tries := triesPerLook
+	switch {
+	case result.err == nil:
+		e.lastWrite = time.Now()
+		e.ledger.sent(step, e.credit(step))
+		if e.view.NoteSent(step.UID); goneAtOnce(step) {
+			e.view.Remove(step.UID)
+		}
+	case errors.Is(result.err, cluster.ErrGone):
+		e.view.Remove(step.UID)
+	case result.reread:
+		tries = e.tries[step.UID] + 1
+		e.view.Replace(step.Ref, result.object)
+		if result.object != nil {
+			e.tries[result.object.UID] = tries // or an object that keeps coming back would keep the wave going
+		}
+		if result.object != nil && result.object.UID == step.UID {
+			if e.view.NoteConflict(step.UID); step.UIDOnly {
+				e.ledger.refused(step.UID, fmt.Errorf("the API server answers every attempt with a conflict: %w", result.err))
+			}
+		}
+	case errors.Is(result.err, cluster.ErrChanged), ctx.Err() != nil:
+	default:
+		e.ledger.refused(step.UID, result.err)
+	}
+	e.tries[step.UID] = tries
+}
+
+// goneAtOnce reports whether a write that succeeded has left nothing to wait for, which saves a
+// listing between an owner and its dependents. Proving does not rely on it.
+func goneAtOnce(step plan.Step) bool {
+	return (step.Action == plan.Delete || step.Action == plan.Free) && step.Kind != plan.Pod && !plan.IsContainer(step.Kind) &&
+		len(step.ForeignFinalizers()) == 0 && step.Propagation == metav1.DeletePropagationBackground
+}
+
+// credit says who would have made a write, and why it took tidy.
+func (e *Engine) credit(step plan.Step) credit {
+	switch {
+	case step.Action == plan.Free:
+		return credit{ByTidy, "was stuck on foregroundDeletion"}
+	case step.Action == plan.Force:
+		return credit{ByTidy, "was past its grace period"}
+	case step.Action == plan.Unfinalize:
+		return credit{ByTidy, "was stuck on a finalizer"}
+	case step.ForHook:
+		return credit{by: ByHelm}
+	case step.AwaitsCollector && e.CollectorWait > 0:
+		return credit{ByTidy, "the collector had not acted in " + e.CollectorWait.String()}
+	case step.Proof == plan.ProofRecreated, step.Proof != plan.ProofHook && e.ledger.recreated(step.Object):
+		return credit{ByTidy, "had been created again"}
+	case step.Proof == plan.ProofManifest:
+		return credit{by: ByHelm}
+	case step.Proof == plan.ProofEarlierManifest:
+		return credit{ByTidy, "only an earlier revision lists it"}
+	}
+	return credit{by: ByTidy}
+}

@@ -1,0 +1,47 @@
+package plan
+
+import (
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+)
+
+// ownSigns is what the release's annotated objects tell about the program that installed it.
+type ownSigns struct {
+	managers sets.Set[string] // the field managers that wrote Helm's annotations
+	marks    sets.Set[Mark]   // the Flux or Fleet deployment that applies them
+}
+
+// ownSigns adds to what earlier plans saw, because those objects are the first to go.
+func (p *planner) ownSigns() ownSigns {
+	if p.signs != nil {
+		return *p.signs
+	}
+	p.signs = &ownSigns{managers: p.signsSeen.managers.Clone(), marks: p.signsSeen.marks.Clone()}
+	for ref := range p.Release.Manifest {
+		o := p.byRef[ref]
+		if o == nil || !p.Release.annotatedOn(o) {
+			continue
+		}
+		if !strings.HasPrefix(o.AnnotatedBy, "kubectl") { // people annotate an object by hand to have Helm adopt it
+			p.signs.managers.Insert(o.AnnotatedBy)
+		}
+		for _, known := range deployerMarks {
+			if mark, has := known.on(o.Labels, o.Annotations); has && known.meaning == namesDeployment {
+				p.signs.marks.Insert(mark)
+			}
+		}
+	}
+	return *p.signs
+}
+
+// writtenByHelm reports whether Helm is among the object's field managers, or it has none to tell by.
+// Helm's field manager is the name of the program that it is built into: helm, Flux's helm-controller,
+// terraform-provider-helm, Fleet's agent, or whichever wrote the annotations on the release's other objects.
+func writtenByHelm(v view, o *Object) bool {
+	return len(o.Managers) == 0 || slices.ContainsFunc(o.Managers, func(manager string) bool {
+		name := strings.ToLower(manager)
+		return strings.Contains(name, "helm") || name == "fleetagent" || name == "fleet-agent" || v.ownSigns().managers.Has(manager)
+	})
+}

@@ -1,0 +1,50 @@
+package release
+
+import (
+	"context"
+	"fmt"
+
+	helm "helm.sh/helm/v3/pkg/release"
+
+	"github.com/helm-tidy/helm-tidy/internal/engine"
+	"github.com/helm-tidy/helm-tidy/internal/plan"
+)
+
+// Absent is the engine.Record of a release that has none, and must not get one while it is swept.
+type Absent struct {
+	engine.NoRecord
+	Store *Store
+	ID    plan.ReleaseID
+}
+
+// deploysTo reports whether the record's objects are in the namespace, or may be. "" is any.
+func (r *record) deploysTo(namespace string) bool {
+	return namespace == "" || r.corrupt != nil || r.body.Namespace == namespace
+}
+
+// Check returns engine.ErrReinstalled if the release has a current record in its namespace. A record
+// there whose objects are elsewhere, as Flux can store one, is that of another release.
+func (a Absent) Check(ctx context.Context) error {
+	requirements, _ := named(a.ID.Name).Requirements()
+	records, err := a.Store.driver.records(ctx, a.ID.Namespace, current().Add(requirements...), func(*record) {})
+	if err != nil {
+		return fmt.Errorf("checking that it has not been installed again: %w", err)
+	}
+	for _, r := range records {
+		if r.deploysTo(a.ID.Namespace) {
+			return engine.ErrReinstalled
+		}
+	}
+	return nil
+}
+
+// Unfinished returns the namespace of a record in which an uninstall of the release is unfinished, if there is one.
+func (a Absent) Unfinished(ctx context.Context) (string, error) {
+	records, err := a.Store.driver.records(ctx, a.ID.Namespace, named(a.ID.Name), func(*record) {})
+	for _, r := range records {
+		if r.corrupt == nil && r.deploysTo(a.ID.Namespace) && r.body.Info.Status == helm.StatusUninstalled && unfinished(readJournal(r)) {
+			return r.ref.Namespace, nil
+		}
+	}
+	return "", err
+}

@@ -1,0 +1,80 @@
+package release
+
+import (
+	"context"
+	"runtime"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/selection"
+	"k8s.io/apimachinery/pkg/util/sets"
+)
+
+// decodedRecord is what a record lists, or why that cannot be told.
+type decodedRecord struct {
+	revision *revision
+	err      error
+}
+
+// fewReleases is the number of releases up to which their records are asked for by name.
+const fewReleases = 20
+
+// decode returns what each record of the sources lists. It reads only those that are not in the cache.
+func (s *Store) decode(ctx context.Context, sources []source) (map[stamp]decodedRecord, error) {
+	decoded := map[stamp]decodedRecord{}
+	for _, source := range sources {
+		missing := map[string]stamp{} // by UID
+		for _, stamp := range source.stamps {
+			if cached := s.cache.get(stamp); cached != nil {
+				decoded[stamp] = decodedRecord{revision: cached}
+			} else {
+				missing[stamp.uid] = stamp
+			}
+		}
+		if err := s.decodeMissing(ctx, source, missing, decoded); err != nil {
+			return nil, err
+		}
+	}
+	s.cache.keepOnly(sets.KeySet(decoded))
+	return decoded, nil
+}
+
+func (s *Store) decodeMissing(ctx context.Context, source source, missing map[string]stamp, into map[stamp]decodedRecord) error {
+	if len(missing) == 0 {
+		return nil
+	}
+	var parsers errgroup.Group
+	parsers.SetLimit(runtime.GOMAXPROCS(0))
+	var mu sync.Mutex
+	_, err := source.driver.records(ctx, source.namespace, selectorFor(missing), func(r *record) {
+		listed, wanted := missing[r.uid]
+		whole := *r
+		if *r = (record{}); !wanted {
+			return
+		}
+		parsers.Go(func() error {
+			parsed, err := parser{}.revision(&whole)
+			mu.Lock()
+			defer mu.Unlock()
+			if into[listed] = (decodedRecord{parsed, err}); err == nil {
+				s.cache.put(whole.stamp, parsed)
+			}
+			return nil
+		})
+	})
+	_ = parsers.Wait() // the results carry the errors
+	return err
+}
+
+func selectorFor(stamps map[string]stamp) labels.Selector {
+	names := sets.New[string]()
+	for _, stamp := range stamps {
+		names.Insert(stamp.release)
+	}
+	byName, err := labels.NewRequirement("name", selection.In, sets.List(names))
+	if err != nil || names.Len() > fewReleases {
+		return current()
+	}
+	return current().Add(*byName)
+}

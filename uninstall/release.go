@@ -1,0 +1,124 @@
+package uninstall
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/helm-tidy/helm-tidy/internal/cluster"
+	"github.com/helm-tidy/helm-tidy/internal/engine"
+	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/release"
+)
+
+// uninstall removes one release. It also returns whether the release's workloads are still as they were.
+func (c *connection) uninstall(ctx context.Context, name string, options Options) (report *Report, running bool) {
+	ctx, cancel := withTimeout(ctx, options.Timeout)
+	defer cancel()
+	history, err := c.readHistory(ctx, name)
+	if errors.Is(err, release.ErrNotFound) {
+		return c.uninstallWithoutRecord(ctx, name, options), false
+	} else if err != nil {
+		return newReport().of(plan.ReleaseID{Name: name, Namespace: c.Namespace}, err), true
+	}
+	r := c.newUninstall(history, options)
+	err = r.uninstall(ctx, history, options)
+	if options.DryRun && !options.KeepHistory {
+		for _, o := range r.engine.View().Objects {
+			if history.Records.Has(o.Ref) {
+				c.pretendObjects.Insert(o.UID)
+			}
+		}
+	}
+	return r.conclude(ctx, err), !r.engine.Phase().WorkloadsDeleted() && (err != nil || !options.DryRun)
+}
+
+const historyRetry = 250 * time.Millisecond
+
+// readHistory waits out what the engine would wait out.
+func (c *connection) readHistory(ctx context.Context, name string) (*release.History, error) {
+	for {
+		history, err := c.store.History(ctx, name)
+		if !engine.Transient(err) {
+			return history, err
+		}
+		c.progress(Progress{Message: "waiting for the API server: " + err.Error(), Waiting: true})
+		if cluster.Sleep(ctx, historyRetry) != nil {
+			return nil, fmt.Errorf("gave up waiting, and changed nothing: %w", err)
+		}
+		_ = c.client.Discover(ctx) // if that fails, so does the next try
+	}
+}
+
+func (c *connection) newUninstall(history *release.History, options Options) *run {
+	asked := cmp.Or(options.Cascade, Background)
+	// Dependents that were set free must not pass for leftovers.
+	if journal := history.Journal(); journal != nil && journal.Phase.DeletesBegun() && journal.Cascade == metav1.DeletePropagationOrphan {
+		options.Cascade = Orphan
+	}
+	history.Keep, history.Description = options.KeepHistory, options.Description
+	task := plan.Task{Mode: plan.Uninstall, Release: history.Inventory, Options: plan.Options{
+		Cascade: propagation[options.Cascade], KeepHistory: options.KeepHistory, DeleteCRDs: options.DeleteCRDs,
+		DeleteNamespace: options.DeleteNamespace, DeleteWebhooks: options.DeleteWebhooks, AllowCollateral: options.AllowCollateral,
+	}}
+	if history.Uninstalled() {
+		task.Mode = plan.KeptHistory
+	}
+	r := c.newRun(engine.Config{
+		Task: task, Reach: engine.ReleaseReach(history.Inventory, c.client.Types()), Record: history,
+		Others:        c.store.Others(c.pretendReleases.Clone().Insert(history.Name)),
+		CollectorWait: options.GCWait, SkipHooks: options.NoHooks,
+	}, options.Common, c.uninstallCommand(history.Name, options))
+	r.gaps = history.Gaps
+	if options.Cascade == Orphan && asked != Orphan {
+		r.warn(fmt.Sprintf("The uninstall of %q began with --cascade orphan, and goes on that way.", history.Name))
+	}
+	return r
+}
+
+func (r *run) uninstall(ctx context.Context, history *release.History, options Options) error {
+	err := r.survey(ctx)
+	if r.engine.Plan() != nil {
+		r.advise(history, options)
+	}
+	switch {
+	case errors.Is(err, engine.ErrRefused):
+		return r.refusal(options)
+	case err != nil:
+		return err
+	case r.DryRun:
+		return r.engine.ForeseeHooks(ctx)
+	}
+	return r.finish(ctx)
+}
+
+// advise warns, before the first write, of what the uninstall cannot see or prevent, and of flags that can have no effect.
+func (r *run) advise(history *release.History, options Options) {
+	name := history.Name
+	if bundle := history.FleetBundle(); bundle != "" && !history.Uninstalled() {
+		r.warn(fmt.Sprintf("Fleet manages %q (bundle %s) and may install it again. Remove it from Fleet first.", name, bundle))
+	}
+	for _, v := range r.engine.Plan().Verdicts {
+		if owner := v.FluxRelease(); owner != "" && v.Reason == plan.ReasonManifest {
+			r.warn(fmt.Sprintf("Flux manages %q (HelmRelease %s) and may install it again. Suspend or delete the HelmRelease first.", name, owner))
+			break
+		}
+	}
+	if history.Namespace != history.StorageNamespace {
+		r.warn(fmt.Sprintf("The record of %q is in %s, but the release's namespace is %s.", name, history.StorageNamespace, history.Namespace))
+	}
+	if options.DeleteCRDs {
+		r.warn("If a subchart has a crds/ folder, --delete-crds leaves its CRDs, because Helm does not record them. Remove those with kubectl.")
+	}
+	switch {
+	case options.Description == "":
+	case !options.KeepHistory:
+		r.warn("--description has no effect without --keep-history.")
+	case history.Uninstalled():
+		r.warn(fmt.Sprintf("--description has no effect on %q, which was uninstalled already.", name))
+	}
+}
