@@ -139,3 +139,46 @@ func TestBadYAMLGivesNoOutput(t *testing.T) {
 	result := s.WithStdin(barePod + "---\n# Source: a/templates/b.yaml\nspec: [\n").Tidy("post-render")
 	assert.Empty(t, result.Exits(1).Says("a/templates/b.yaml", "line 7").Stdout)
 }
+
+func TestAJobThatPodsWaitForOutlivesTheDefaultTTL(t *testing.T) {
+	scene.OnEachHelm(t, func(t *testing.T, s *scene.Scene) {
+		waiter := "---\napiVersion: v1\nkind: Pod\nmetadata: {name: web}\nspec:\n  containers: [{name: main, image: app}]\n" +
+			"  initContainers: [{name: wait, image: kubectl, args: [wait, --for=condition=complete, job/db-migrate]}]\n"
+		s.Install(s.NewChart(renderedJob("db-migrate", "")+renderedJob("migrate", "")+waiter), s.PostRenderer("--job-ttl=1s")...)
+
+		s.AwaitGone("Job/migrate")
+		assert.Zero(t, liveTTL(s, "Job/db-migrate", "spec"))
+	})
+}
+
+func TestTheItemsOfAListShareAnchors(t *testing.T) {
+	const list = `apiVersion: v1
+kind: List
+items:
+  - apiVersion: batch/v1
+    kind: Job
+    metadata:
+      name: one
+      labels: &labels {team: shop}
+      annotations: {helm-tidy/ttl: 1h}
+    spec: &task
+      template: {spec: {restartPolicy: Never, containers: [{name: main, image: app}]}}
+  - apiVersion: batch/v1
+    kind: Job
+    metadata: {name: two, labels: *labels}
+    spec: *task
+  - &settings {apiVersion: v1, kind: ConfigMap, metadata: {name: first}, data: *labels}
+  - <<: *settings
+    metadata: {name: second}
+`
+	scene.OnEachHelm(t, func(t *testing.T, s *scene.Scene) {
+		s.Tidy("install", "shop", s.NewChart(list)).Exits(0)
+
+		for ref, ttl := range map[string]int64{"Job/one": 3600, "Job/two": 86400} {
+			assert.Equal(t, ttl, liveTTL(s, ref, "spec"), ref)
+			assert.Equal(t, "shop", liveLabels(s, ref, "metadata/labels")["release"], ref)
+		}
+		data, _, _ := unstructured.NestedStringMap(s.Get("ConfigMap/second").Object, "data")
+		assert.Equal(t, map[string]string{"team": "shop"}, data)
+	})
+}

@@ -14,13 +14,13 @@ const (
 	hookDeletePolicy = "helm.sh/hook-delete-policy"
 )
 
-// edits are all that one object needs. inferred is the release's name by the workloads' labels, or "".
-func (r Renderer) edits(o manifest.Object, inferred string) ([]manifest.Edit, error) {
+// edits are all that one object needs.
+func (r Renderer) edits(o manifest.Object, stream streamFacts) ([]manifest.Edit, error) {
 	w, ok := workloads[o.GroupKind()]
 	if !ok && !isHook(o) {
 		return nil, nil
 	}
-	ttl, err := r.ttl(o, w)
+	ttl, err := r.ttl(o, w, stream.awaited)
 	if err != nil {
 		return nil, err
 	}
@@ -30,7 +30,7 @@ func (r Renderer) edits(o manifest.Object, inferred string) ([]manifest.Edit, er
 		edits, err = append(edits, more...), cmp.Or(err, failure)
 	}
 
-	labels := r.labels(o, inferred)
+	labels := r.labels(o, stream.release)
 	set(labelsOf(nil), labels)
 	if w.jobTemplate != nil && o.HasMapping(w.jobTemplate...) {
 		set(labelsOf(w.jobTemplate), labels)
@@ -78,13 +78,15 @@ func mayLabelPods(o manifest.Object, w workload, labels []manifest.Field) bool {
 
 func isHook(o manifest.Object) bool { return o.Annotation(track.HelmHook) != "" }
 
+func isPlainJob(o manifest.Object) bool { return workloads[o.GroupKind()].isJob() && !isHook(o) }
+
 // isRecreated says whether each run of a hook makes a new object. If not, Helm 4 applies it over the last run's.
 func isRecreated(o manifest.Object) bool {
 	policy := strings.ToLower(o.Annotation(hookDeletePolicy))
 	return isHook(o) && (policy == "" || strings.Contains(policy, "before-hook-creation") || strings.Contains(policy, "hook-succeeded"))
 }
 
-func (r Renderer) ttl(o manifest.Object, w workload) ([]manifest.Field, error) {
+func (r Renderer) ttl(o manifest.Object, w workload, awaited jobNames) ([]manifest.Field, error) {
 	if !w.runsJobs || !o.HasMapping(w.podOwnerSpec...) {
 		return nil, nil
 	}
@@ -93,13 +95,19 @@ func (r Renderer) ttl(o manifest.Object, w workload) ([]manifest.Field, error) {
 		if err := ttl.UnmarshalText([]byte(text)); err != nil {
 			return nil, o.Fault(manifest.Path{"metadata", "annotations", track.TTL}, err)
 		}
-	} else if r.JobTTLScope == TransientJobs && w.isJob() && !isHook(o) {
+	} else if isPlainJob(o) && (r.JobTTLScope == TransientJobs || awaited[o.Name]) {
 		return nil, nil
 	}
 	if ttl.off || o.Has(below(w.podOwnerSpec, ttlField)...) {
 		return nil, nil
 	}
 	return []manifest.Field{manifest.Int(ttlField, ttl.seconds())}, nil
+}
+
+// getsDefaultTTL says whether the edits give a plain Job a TTL that it did not ask for.
+func getsDefaultTTL(o editedObject) bool {
+	return isPlainJob(o.Object) && o.Annotation(track.TTL) == "" &&
+		slices.ContainsFunc(o.edits, func(edit manifest.Edit) bool { return edit.Field.Key == ttlField })
 }
 
 func labelsOf(template manifest.Path) manifest.Path { return below(template, "metadata", "labels") }

@@ -2,6 +2,7 @@ package postrender
 
 import (
 	"io"
+	"slices"
 
 	"github.com/helm-tidy/helm-tidy/internal/manifest"
 )
@@ -21,18 +22,34 @@ type planned[T any] struct {
 	claim claim
 	// guessed says that the result holds only if the whole stream comes to the same name.
 	guessed bool
+	// expiringJobs are the plain Jobs to which the result gives the default TTL.
+	expiringJobs []string
+	podInputs    []podInputs
+}
+
+// streamFacts are what an object's edits depend on, but only the whole stream tells.
+type streamFacts struct {
+	// release is the name on which the workloads' labels agree, or "".
+	release string
+	awaited jobNames
+}
+
+// contradict says whether the document was planned on an assumption that has turned out wrong.
+func contradict[T any](facts streamFacts, doc planned[T]) bool {
+	return doc.guessed && doc.claim.release() != facts.release ||
+		slices.ContainsFunc(doc.expiringJobs, func(name string) bool { return facts.awaited[name] })
 }
 
 // plan works out the edits of every document, and has finish turn them into something that can outlive the tree.
 //
-// An inferred release name is known only at the end of the stream, and to keep the trees until then would take a
-// hundred times its size. So each document is planned with the name that it claims itself, and the few for which that
-// turns out wrong are planned again.
+// The streamFacts are known only at the end of the stream, and to keep the trees until then would take a hundred times
+// its size. So each document is planned with the release name that it claims itself, and as if no pod waited for its
+// Jobs. The few for which that turns out wrong are planned again.
 func plan[T any](r Renderer, in io.Reader, finish func(*manifest.Tree, []editedObject) (T, error)) ([]planned[T], error) {
 	if err := r.validate(); err != nil {
 		return nil, err
 	}
-	planWith := func(inferred func(own claim) string) func(*manifest.Tree) (planned[T], error) {
+	planWith := func(facts func(own claim) streamFacts) func(*manifest.Tree) (planned[T], error) {
 		return func(tree *manifest.Tree) (planned[T], error) {
 			doc := planned[T]{Document: tree.Document}
 			configured, err := r.withFunctionConfig(tree.Root())
@@ -44,10 +61,16 @@ func plan[T any](r Renderer, in io.Reader, finish func(*manifest.Tree, []editedO
 				objects = append(objects, editedObject{Object: o})
 				doc.claim = doc.claim.and(claimOf(o))
 				doc.guessed = doc.guessed || configured.ReleaseName == "" && (isWorkload(o) || isHook(o))
+				if inputs := podInputsOf(o); len(inputs.texts) > 0 {
+					doc.podInputs = append(doc.podInputs, inputs)
+				}
 			}
 			for i, o := range objects {
-				if objects[i].edits, err = configured.edits(o.Object, inferred(doc.claim)); err != nil {
+				if objects[i].edits, err = configured.edits(o.Object, facts(doc.claim)); err != nil {
 					return doc, err
+				}
+				if getsDefaultTTL(objects[i]) {
+					doc.expiringJobs = append(doc.expiringJobs, o.Name)
 				}
 			}
 			doc.result, err = finish(tree, objects)
@@ -55,7 +78,8 @@ func plan[T any](r Renderer, in io.Reader, finish func(*manifest.Tree, []editedO
 		}
 	}
 
-	docs, err := manifest.Visit(manifest.Documents(in), planWith(claim.release))
+	assumed := func(own claim) streamFacts { return streamFacts{release: own.release()} }
+	docs, err := manifest.Visit(manifest.SelfContained(manifest.Documents(in)), planWith(assumed))
 	if err != nil {
 		return nil, err
 	}
@@ -63,14 +87,15 @@ func plan[T any](r Renderer, in io.Reader, finish func(*manifest.Tree, []editedO
 	for _, doc := range docs {
 		agreed = agreed.and(doc.claim)
 	}
+	facts := streamFacts{release: agreed.release(), awaited: awaitedJobs(docs)}
 	misjudged := func(yield func(manifest.Document, error) bool) {
 		for _, doc := range docs {
-			if doc.guessed && doc.claim.release() != agreed.release() && !yield(doc.Document, nil) {
+			if contradict(facts, doc) && !yield(doc.Document, nil) {
 				return
 			}
 		}
 	}
-	again, err := manifest.Visit(misjudged, planWith(func(claim) string { return agreed.release() }))
+	again, err := manifest.Visit(misjudged, planWith(func(claim) streamFacts { return facts }))
 	for _, doc := range again {
 		docs[doc.Number-1] = doc
 	}

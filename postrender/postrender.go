@@ -22,7 +22,8 @@ type Renderer struct {
 	ReleaseName string
 	// ReleaseNamespace, if set, is the value of the helm-tidy/release-namespace label.
 	ReleaseNamespace string
-	// JobTTL is for Jobs that have no ttlSecondsAfterFinished and no helm-tidy/ttl annotation.
+	// JobTTL is for Jobs that have no ttlSecondsAfterFinished and no helm-tidy/ttl annotation. A plain Job that another
+	// workload's command, arguments or environment name does not get it, since pods may wait for that Job.
 	JobTTL TTL
 	// JobTTLScope says which Jobs get JobTTL. The default is AllJobs, but TransientJobs in Patches.
 	JobTTLScope Scope

@@ -23,10 +23,15 @@ type Tree struct {
 	// indirect holds the nodes whose text is shared with another place, or does not show all of their fields.
 	indirect  map[*yaml.Node]bool
 	aliasSize int
+	// inherited are the anchors of earlier documents that this one may use.
+	inherited []*yaml.Node
 }
 
 // Parse reads the document, which must be empty or a mapping.
-func (d Document) Parse() (*Tree, error) {
+func (d Document) Parse() (*Tree, error) { return d.parse(&anchors{}, nil) }
+
+// parse lets the document use those of the known anchors that are named, and adds its own to them.
+func (d Document) parse(known *anchors, inherit []string) (*Tree, error) {
 	t := &Tree{Document: d, start: d.bodyStart()}
 	// Files that were joined with --- lines keep their byte-order marks.
 	if rest := bytes.TrimLeft(d.Text[t.start:], "\r\n"); bytes.HasPrefix(rest, []byte(byteOrderMark)) {
@@ -34,10 +39,14 @@ func (d Document) Parse() (*Tree, error) {
 		t.skipped = bytes.Count(d.Text[:t.start], []byte("\n"))
 	}
 	body := d.Text[t.start:]
-	root, err := decode(body)
+	root, placeholders, err := decode(body, inherit)
 	if err != nil {
-		line, problem := locate(body, err)
+		line, problem := locate(body, inherit, err)
 		return nil, d.Fault(t.skipped+line, problem)
+	}
+	t.inherited = placeholders
+	for _, placeholder := range placeholders {
+		known.fill(placeholder)
 	}
 	if isNull(root) {
 		return t, nil
@@ -46,19 +55,44 @@ func (d Document) Parse() (*Tree, error) {
 		return nil, t.fault(root, errors.New("expected a Kubernetes object, with apiVersion and kind"))
 	}
 	t.root = root
-	if _, err := (&resolver{tree: t}).resolve(root, 1); err != nil {
+	if _, err := (&resolver{tree: t, anchors: known}).resolve(root, 1); err != nil {
 		return nil, err
 	}
 	return t, nil
 }
 
-func (t *Tree) fault(at *yaml.Node, problem error) error { return t.Fault(t.skipped+at.Line, problem) }
-
-func decode(body []byte) (*yaml.Node, error) {
-	if len(bytes.TrimLeft(body, " \t\r\n")) == 0 {
-		return nil, nil
+func (t *Tree) fault(at *yaml.Node, problem error) error {
+	line := t.skipped + at.Line
+	if len(t.inherited) > 0 {
+		line -= preambleLines
 	}
-	decoder := yaml.NewDecoder(bytes.NewReader(body))
+	return t.Fault(line, problem)
+}
+
+// preambleLines is the length of the document that decode puts first to declare inherited anchors.
+const preambleLines = 2
+
+// decode returns the body's root, and an empty placeholder for each of the anchors that it inherits. The parser cannot
+// be given anchors, but it remembers them from one document to the next.
+func decode(body []byte, inherit []string) (root *yaml.Node, placeholders []*yaml.Node, err error) {
+	if len(bytes.TrimLeft(body, " \t\r\n")) == 0 {
+		return nil, nil, nil
+	}
+	if len(inherit) == 0 {
+		root, err = decodeLast(yaml.NewDecoder(bytes.NewReader(body)))
+		return root, nil, err
+	}
+	preamble := "[&" + strings.Join(inherit, " null, &") + " null]\n---\n"
+	decoder := yaml.NewDecoder(io.MultiReader(strings.NewReader(preamble), bytes.NewReader(body)))
+	var declared yaml.Node
+	if err := decoder.Decode(&declared); err != nil {
+		return nil, nil, err
+	}
+	root, err = decodeLast(decoder)
+	return root, declared.Content[0].Content, err
+}
+
+func decodeLast(decoder *yaml.Decoder) (*yaml.Node, error) {
 	var doc, extra yaml.Node
 	if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
 		return nil, nil
@@ -77,7 +111,7 @@ var parserMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 
 // locate finds the line of a syntax error. The parser gives no line for some errors, and for others the line where
 // the enclosing block began, so this looks for the shortest start of the document that fails in the same way.
-func locate(body []byte, failure error) (line int, problem error) {
+func locate(body []byte, inherit []string, failure error) (line int, problem error) {
 	parts := parserMessage.FindStringSubmatch(failure.Error())
 	problem = errors.New("invalid YAML: " + parts[2])
 	if strings.HasPrefix(parts[2], "exceeded max depth") {
@@ -95,7 +129,7 @@ func locate(body []byte, failure error) (line int, problem error) {
 		ends = append(ends, end)
 	}
 	return 1 + sort.Search(len(ends)-1, func(i int) bool {
-		_, err := decode(body[:ends[i]])
+		_, _, err := decode(body[:ends[i]], inherit)
 		return err != nil && err.Error() == failure.Error()
 	}), problem
 }

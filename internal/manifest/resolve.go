@@ -12,7 +12,26 @@ import (
 // long before it could go off.
 type resolver struct {
 	tree    *Tree
-	anchors map[*yaml.Node]extent
+	anchors *anchors
+}
+
+// anchors are the anchored nodes that have been met. Those that have been resolved to their end have an extent.
+type anchors struct {
+	byName  map[string]*yaml.Node
+	extents map[*yaml.Node]extent
+}
+
+func (a *anchors) define(node *yaml.Node) {
+	if a.byName == nil {
+		a.byName, a.extents = map[string]*yaml.Node{}, map[*yaml.Node]extent{}
+	}
+	a.byName[node.Anchor] = node
+}
+
+// fill gives a placeholder the content of the latest anchor with its name.
+func (a *anchors) fill(placeholder *yaml.Node) {
+	original := a.byName[placeholder.Anchor]
+	*placeholder, a.extents[placeholder] = *original, a.extents[original]
 }
 
 // extent is the size and height of a node, were its aliases written out.
@@ -21,6 +40,9 @@ type extent struct{ size, height int }
 func (r *resolver) resolve(node *yaml.Node, depth int) (extent, error) {
 	if depth > MaxDepth {
 		return extent{}, r.tree.fault(node, errDepth)
+	}
+	if node.Anchor != "" {
+		r.anchors.define(node)
 	}
 	total, merges := extent{size: nodeSize + len(node.Value), height: 1}, false
 	for i, child := range node.Content {
@@ -36,10 +58,7 @@ func (r *resolver) resolve(node *yaml.Node, depth int) (extent, error) {
 		merges = merges || node.Kind == yaml.MappingNode && i%2 == 0 && isMergeKey(child)
 	}
 	if node.Anchor != "" {
-		if r.anchors == nil {
-			r.anchors = map[*yaml.Node]extent{}
-		}
-		r.anchors[node] = total
+		r.anchors.extents[node] = total
 	}
 	if merges {
 		return total, r.merge(node)
@@ -48,7 +67,7 @@ func (r *resolver) resolve(node *yaml.Node, depth int) (extent, error) {
 }
 
 func (r *resolver) follow(alias *yaml.Node, depth int) (extent, error) {
-	target, complete := r.anchors[alias.Alias]
+	target, complete := r.anchors.extents[alias.Alias]
 	r.tree.aliasSize += target.size
 	switch {
 	case !complete:
