@@ -1,7 +1,12 @@
 package e2e
 
 import (
+	"bytes"
+	"compress/gzip"
 	"context"
+	"database/sql"
+	"encoding/base64"
+	"encoding/json"
 	"net/http"
 	"os"
 	"os/exec"
@@ -9,6 +14,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/lib/pq"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -107,4 +113,97 @@ func TestTheSQLDriverIsJournaledAndPurgedAlike(t *testing.T) {
 	s.Helm("history", scene.Release).Exits(1).Says("not found")
 	namesake.Unchanged(theirs)
 	assert.Equal(t, "deployed", helmStatus(t, namesake).Status)
+}
+
+// helmTables reads and writes a namespace's first revision of the release, behind Helm's back.
+type helmTables struct {
+	t  *testing.T
+	db *sql.DB
+}
+
+const firstRevision = "key = 'sh.helm.release.v1." + scene.Release + ".v1' AND namespace = $1"
+
+func openHelmTables(t *testing.T, connection string) helmTables {
+	t.Helper()
+	connector, err := pq.NewConnector(connection)
+	require.NoError(t, err)
+	db := sql.OpenDB(connector)
+	t.Cleanup(func() { assert.NoError(t, db.Close()) }) // or PostgreSQL would wait for it
+	return helmTables{t, db}
+}
+
+func (h helmTables) text(query, namespace string) (text string) {
+	h.t.Helper()
+	require.NoError(h.t, h.db.QueryRowContext(h.t.Context(), query, namespace).Scan(&text))
+	return text
+}
+
+func (h helmTables) record(namespace string) (fields map[string]json.RawMessage) {
+	h.t.Helper()
+	packed, err := base64.StdEncoding.DecodeString(h.text("SELECT body FROM releases_v1 WHERE "+firstRevision, namespace))
+	require.NoError(h.t, err)
+	reader, err := gzip.NewReader(bytes.NewReader(packed))
+	require.NoError(h.t, err)
+	require.NoError(h.t, json.NewDecoder(reader).Decode(&fields))
+	return fields
+}
+
+func (h helmTables) setBody(namespace, body string) {
+	h.t.Helper()
+	_, err := h.db.ExecContext(h.t.Context(), "UPDATE releases_v1 SET body = $2 WHERE "+firstRevision, namespace, body)
+	require.NoError(h.t, err)
+}
+
+func TestTheSQLDriverKeepsWhatHelm3DoesNotKnow(t *testing.T) {
+	s := scene.New(t, scene.Alone, scene.Helm4) // alone, as it may set a variable
+	connection := startPostgreSQL(t, s)
+	s, tables := withDatabase(s, connection), openHelmTables(t, connection)
+	namesake := s.Neighbour()
+	for _, in := range []*scene.Scene{s, namesake} {
+		in.Install("delete-hook-left-behind", "--labels=team=shop")
+	}
+	before, theirs := tables.record(s.Namespace), tables.record(namesake.Namespace)
+	require.JSONEq(t, `"ssa"`, string(before["apply_method"]))
+	before["from_a_later_helm"] = json.RawMessage(`{"list":[1,2]}`)
+	raw, err := json.Marshal(before)
+	require.NoError(t, err)
+	tables.setBody(s.Namespace, base64.StdEncoding.EncodeToString(raw))
+
+	s.Uninstall("--keep-history").Exits(0)
+
+	after := tables.record(s.Namespace)
+	for _, field := range []string{"apply_method", "from_a_later_helm", "chart", "manifest"} {
+		assert.JSONEq(t, string(before[field]), string(after[field]), field)
+	}
+	assert.Equal(t, "uninstalled", helmStatus(t, s).Status)
+	assert.Equal(t, "uninstalled", tables.text("SELECT status FROM releases_v1 WHERE "+firstRevision, s.Namespace))
+	const teamLabels = "SELECT count(*) FROM custom_labels_v1 WHERE key = 'team' AND releaseNamespace = $1"
+	assert.Equal(t, "1", tables.text(teamLabels, s.Namespace))
+
+	s.Uninstall().Exits(0)
+
+	s.Helm("history", scene.Release).Exits(1).Says("not found")
+	assert.Equal(t, "0", tables.text(teamLabels, s.Namespace))
+	assert.Equal(t, "1", tables.text(teamLabels, namesake.Namespace))
+	assert.Equal(t, theirs, tables.record(namesake.Namespace))
+
+	// Helm's own driver skips a corrupt row, which would make the release look uninstalled.
+	tables.setBody(namesake.Namespace, "damaged!")
+	namesake.Uninstall("--ignore-not-found").Exits(1).Says("revision 1", "cannot be decoded")
+	namesake.Intact("ConfigMap/shop-settings")
+}
+
+func TestTheSQLDriverNeverWritesOverAReinstall(t *testing.T) {
+	s := scene.New(t, scene.Alone, scene.Helm4) // alone, as it may set a variable
+	s = withDatabase(s, startPostgreSQL(t, s))
+	s.Install("adopted-object")
+	tidy, gate := s.UninstallFrozenAt(faultproxy.After, http.MethodDelete, "/shop-own")
+	s.Helm("uninstall", scene.Release).Exits(0)
+	s.Install("adopted-object")
+
+	gate.Open()
+
+	tidy.Wait().Exits(1).Says("meanwhile")
+	assert.Equal(t, "deployed", helmStatus(t, s).Status)
+	s.Intact("ConfigMap/shop-own")
 }

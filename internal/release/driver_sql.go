@@ -2,51 +2,46 @@ package release
 
 import (
 	"context"
+	"crypto/sha256"
+	"database/sql"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"os"
-	"strconv"
+	"sync"
+	"time"
 
 	helm "helm.sh/helm/v3/pkg/release"
-	helmdriver "helm.sh/helm/v3/pkg/storage/driver"
+	helmtime "helm.sh/helm/v3/pkg/time"
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
-// helmDriver goes through Helm's own SQL driver. That has no conditional write, so it
-// compares just before writing, which leaves a short gap.
-type helmDriver struct {
-	opened map[string]helmdriver.Driver // by namespace
+// sqlDriver reads and writes Helm's tables in PostgreSQL. Helm's own driver will not do: it passes each record through
+// Helm 3's types, which drop what Helm 4 has added, and it writes without a precondition.
+type sqlDriver struct {
+	mu sync.Mutex
+	db *sql.DB // nil until it is first needed
 }
 
-func newSQLDriver() helmDriver { return helmDriver{opened: map[string]helmdriver.Driver{}} }
+func newSQLDriver() *sqlDriver { return &sqlDriver{} }
 
-func openSQL(ctx context.Context, namespace string) (helmdriver.Driver, error) {
-	connection := os.Getenv(connectionVariable)
-	if err := checkSchema(ctx, connection); err != nil {
-		return nil, err
-	}
-	return helmdriver.NewSQL(connection, discardLog, namespace)
-}
-
-func discardLog(string, ...any) {}
-
-func (d helmDriver) in(ctx context.Context, namespace string) (helmdriver.Driver, error) {
-	if d.opened[namespace] == nil {
-		opened, err := openSQL(ctx, namespace)
+func (d *sqlDriver) database(ctx context.Context) (*sql.DB, error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.db == nil {
+		db, err := openDatabase(ctx)
 		if err != nil {
 			return nil, fmt.Errorf("opening Helm's SQL storage: %w", err)
 		}
-		d.opened[namespace] = opened
+		d.db = db
 	}
-	return d.opened[namespace], nil
+	return d.db, nil
 }
 
-func (d helmDriver) stamps(ctx context.Context, namespace string, selector labels.Selector) ([]stamp, error) {
-	records, err := d.records(ctx, namespace, selector, func(*record) {})
+func (d *sqlDriver) stamps(ctx context.Context, namespace string, selector labels.Selector) ([]stamp, error) {
+	records, err := d.records(ctx, namespace, selector, func(r *record) { *r = record{stamp: r.stamp} })
 	stamps := make([]stamp, len(records))
 	for i, r := range records {
 		stamps[i] = r.stamp
@@ -54,82 +49,117 @@ func (d helmDriver) stamps(ctx context.Context, namespace string, selector label
 	return stamps, err
 }
 
-func (d helmDriver) records(ctx context.Context, namespace string, selector labels.Selector, trim func(*record)) ([]*record, error) {
-	store, err := d.in(ctx, namespace)
+func (d *sqlDriver) records(ctx context.Context, namespace string, selector labels.Selector, trim func(*record)) ([]*record, error) {
+	db, err := d.database(ctx)
 	if err != nil {
 		return nil, err
 	}
-	query := map[string]string{"owner": "helm"}
-	if name, ok := selector.RequiresExactMatch("name"); ok {
-		query["name"] = name
-	}
-	releases, err := store.Query(query)
-	if err != nil && !errors.Is(err, helmdriver.ErrReleaseNotFound) {
+	name, _ := selector.RequiresExactMatch("name")
+	rows, err := db.QueryContext(ctx, `SELECT namespace, key, name, version, status, body FROM releases_v1
+		WHERE owner = 'helm' AND ($1 = '' OR namespace = $1) AND ($2 = '' OR name = $2)`, namespace, name)
+	if err != nil {
 		return nil, err
 	}
+	defer func() { _ = rows.Close() }()
 	var records []*record
-	for _, release := range releases {
-		if release.Info != nil && selector.Matches(labels.Set{"owner": "helm", "name": release.Name, "status": release.Info.Status.String()}) {
-			raw, err := json.Marshal(release)
-			r := newRecord(stampOf(release), release.Labels, raw, err)
+	for rows.Next() {
+		var (
+			s      stamp
+			status string
+			stored []byte
+		)
+		if err := rows.Scan(&s.ref.Namespace, &s.ref.Name, &s.release, &s.revision, &status, &stored); err != nil {
+			return nil, err
+		}
+		if set := (labels.Set{"owner": "helm", "name": s.release, "status": status}); selector.Matches(set) {
+			raw, err := unpack(stored)
+			s.uid, s.resourceVersion = rowUID(s.ref, raw), rowVersion(stored)
+			r := newRecord(s, set, raw, err)
 			trim(r)
 			records = append(records, r)
 		}
 	}
-	return records, nil
+	return records, rows.Err()
 }
 
-// stampOf makes do without a UID and a resourceVersion: a reinstall changes the time of deployment,
-// and every write of tidy's changes the description.
-func stampOf(release *helm.Release) stamp {
-	key := fmt.Sprintf("sh.helm.release.v1.%s.v%d", release.Name, release.Version)
-	return stamp{
-		ref: plan.Ref{Namespace: release.Namespace, Name: key}, release: release.Name, revision: release.Version,
-		uid:             key + "@" + strconv.FormatInt(release.Info.LastDeployed.UnixNano(), 10),
-		resourceVersion: release.Info.Status.String() + ": " + release.Info.Description,
-	}
+// rowInfo is what the driver itself needs of a record's JSON.
+type rowInfo struct {
+	Info struct {
+		Status       helm.Status   `json:"status"`
+		LastDeployed helmtime.Time `json:"last_deployed"`
+	} `json:"info"`
 }
 
-func (d helmDriver) unchanged(ctx context.Context, r *record) (helmdriver.Driver, error) {
-	store, err := d.in(ctx, r.ref.Namespace)
+// rowUID stands in for a UID. A reinstall reuses the key, but has another time of deployment.
+func rowUID(ref plan.Ref, raw []byte) string {
+	var row rowInfo
+	_ = json.Unmarshal(raw, &row) // newRecord reports a corrupt record
+	return ref.Name + "@" + row.Info.LastDeployed.UTC().Format(time.RFC3339Nano)
+}
+
+// rowVersion stands in for a resourceVersion.
+func rowVersion(stored []byte) string { return fmt.Sprintf("%x", sha256.Sum256(stored)) }
+
+// ifUnchanged locks the record's row, and commits what write does if the row is still as it was read.
+func (d *sqlDriver) ifUnchanged(ctx context.Context, r *record, write func(*sql.Tx) error) error {
+	db, err := d.database(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	stored, err := store.Get(r.ref.Name)
+	tx, err := db.BeginTx(ctx, nil)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	var stored []byte
+	err = tx.QueryRowContext(ctx, "SELECT body FROM releases_v1 WHERE namespace = $1 AND key = $2 FOR UPDATE", r.ref.Namespace, r.ref.Name).Scan(&stored)
 	switch {
-	case errors.Is(err, helmdriver.ErrReleaseNotFound):
-		return nil, cluster.ErrGone
+	case errors.Is(err, sql.ErrNoRows):
+		return cluster.ErrGone
 	case err != nil:
-		return nil, err
-	case stampOf(stored) != r.stamp:
-		return nil, cluster.ErrChanged
+		return err
+	case rowVersion(stored) != r.resourceVersion:
+		return cluster.ErrChanged
 	}
-	return store, nil
+	if err := write(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
 }
 
-func (d helmDriver) update(ctx context.Context, r *record, raw []byte) error {
-	store, err := d.unchanged(ctx, r)
+func (d *sqlDriver) update(ctx context.Context, r *record, raw []byte) error {
+	var row rowInfo
+	if err := json.Unmarshal(raw, &row); err != nil {
+		return err
+	}
+	stored, err := pack(raw)
 	if err != nil {
 		return err
 	}
-	release := &helm.Release{Labels: r.labels}
-	if err := json.Unmarshal(raw, release); err != nil {
+	err = d.ifUnchanged(ctx, r, func(tx *sql.Tx) error {
+		_, err := tx.ExecContext(ctx, "UPDATE releases_v1 SET body = $3, status = $4, modifiedAt = $5 WHERE namespace = $1 AND key = $2",
+			r.ref.Namespace, r.ref.Name, string(stored), row.Info.Status.String(), time.Now().Unix())
 		return err
+	})
+	if err == nil {
+		r.resourceVersion = rowVersion(stored)
 	}
-	if err := store.Update(r.ref.Name, release); err != nil {
-		return err
-	}
-	r.stamp = stampOf(release)
-	return nil
-}
-
-func (d helmDriver) delete(ctx context.Context, r *record) error {
-	store, err := d.unchanged(ctx, r)
-	if errors.Is(err, cluster.ErrGone) {
-		return nil
-	} else if err != nil {
-		return err
-	}
-	_, err = store.Delete(r.ref.Name)
 	return err
 }
+
+func (d *sqlDriver) delete(ctx context.Context, r *record) error {
+	err := d.ifUnchanged(ctx, r, func(tx *sql.Tx) error {
+		if _, err := tx.ExecContext(ctx, "DELETE FROM releases_v1 WHERE namespace = $1 AND key = $2", r.ref.Namespace, r.ref.Name); err != nil {
+			return err
+		}
+		_, err := tx.ExecContext(ctx, "DELETE FROM custom_labels_v1 WHERE releaseNamespace = $1 AND releaseKey = $2", r.ref.Namespace, r.ref.Name)
+		return err
+	})
+	if errors.Is(err, cluster.ErrGone) {
+		return nil
+	}
+	return err
+}
+
+// discardLog silences the log of Helm's SDK.
+func discardLog(string, ...any) {}
