@@ -8,6 +8,8 @@ import (
 	"os"
 	"os/signal"
 	"syscall"
+
+	"github.com/helm-tidy/helm-tidy/internal/escape"
 )
 
 // exitCode ends the process with that status, after the command has printed all that it has to say.
@@ -22,13 +24,17 @@ func run() int {
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal kills at once
 
-	err := newRootCommand().ExecuteContext(ctx)
+	cmd, err := newRootCommand().ExecuteContextC(ctx)
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "Error:", err)
-		return 1
+	if err == nil {
+		return 0
 	}
-	return 0
+	message := escape.Error(err)
+	if cmd.CalledAs() == "" { // the command is unknown, and cobra has put its suggestions on lines of their own
+		message = escape.Lines(err.Error())
+	}
+	fmt.Fprintln(os.Stderr, "Error:", message)
+	return 1
 }

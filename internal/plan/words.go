@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+
+	"github.com/helm-tidy/helm-tidy/internal/escape"
 )
 
 // Enumerate joins at most limit names, and counts the rest.
@@ -30,10 +32,30 @@ func Count(n int, noun string) string {
 
 var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 
-// Quote makes a word safe to paste into a shell.
+// Quote makes a word safe to print, and to paste into a shell.
 func Quote(word string) string {
-	if plainWord.MatchString(word) {
+	switch {
+	case plainWord.MatchString(word):
 		return word
+	case escape.Needed(word):
+		return quoteWithEscapes(word)
 	}
 	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
+
+// quoteWithEscapes uses the $'...' of bash and zsh. It spells bytes, as the meaning of \u depends on the locale.
+func quoteWithEscapes(word string) string {
+	var quoted strings.Builder
+	for _, char := range []byte(word) {
+		switch {
+		case char == 0:
+			// No argument can hold a NUL, and bash would cut the word there, which could name another object. No name has a %.
+			quoted.WriteString("%00")
+		case char < ' ' || char > '~' || char == '\'' || char == '\\':
+			fmt.Fprintf(&quoted, `\x%02x`, char)
+		default:
+			quoted.WriteByte(char)
+		}
+	}
+	return "$'" + quoted.String() + "'"
 }

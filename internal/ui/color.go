@@ -4,10 +4,10 @@ import (
 	"errors"
 	"io"
 	"os"
-	"strings"
-	"unicode"
 
 	"golang.org/x/term"
+
+	"github.com/helm-tidy/helm-tidy/internal/escape"
 )
 
 // ColorMode is the value of Helm 4's --color.
@@ -57,21 +57,12 @@ const (
 	Cyan   Color = "36"
 )
 
-// Paint colours the text. Some of it comes from the cluster, so it also disarms control characters.
+// Paint colours the text. Some of it comes from the cluster, so it also escapes control characters.
 func (p Palette) Paint(color Color, text string) string {
-	if text = printable(text); !p || text == "" {
+	if text = escape.Line(text); !p || text == "" {
 		return text
 	}
 	return "\x1b[" + string(color) + "m" + text + "\x1b[0m"
-}
-
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)
 }
 
 const usualWidth = 80

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/helm-tidy/helm-tidy/internal/doctor"
+	"github.com/helm-tidy/helm-tidy/internal/escape"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
@@ -39,7 +40,7 @@ func (s Summary) PrintDiagnosis(out io.Writer, diagnosis *doctor.Diagnosis) erro
 		paragraphs = append(paragraphs, gaps)
 	}
 	for _, warning := range diagnosis.Warnings {
-		paragraphs = append(paragraphs, s.Palette.Paint(Yellow, "Note:")+" "+printable(warning))
+		paragraphs = append(paragraphs, s.Palette.Paint(Yellow, "Note:")+" "+escape.Line(warning))
 	}
 	_, err := fmt.Fprintln(out, strings.Join(paragraphs, "\n\n"))
 	return err
@@ -51,11 +52,11 @@ func (s Summary) finding(number int, finding doctor.Finding) string {
 	if len(finding.Objects) > 1 {
 		names := make([]string, len(finding.Objects))
 		for i, o := range finding.Objects {
-			names[i] = printable(o.String())
+			names[i] = escape.Line(o.String())
 		}
 		lines = append(lines, s.atMost(namesShown, names)...)
 	}
-	lines = append(lines, s.Palette.Paint(Dim, "Cause:")+" "+printable(finding.Cause), s.Palette.Paint(Dim, "Cure:")+"  "+printable(finding.Cure))
+	lines = append(lines, s.Palette.Paint(Dim, "Cause:")+" "+escape.Line(finding.Cause), s.Palette.Paint(Dim, "Cure:")+"  "+escape.Line(finding.Cure))
 	commands := make([]string, len(finding.Commands))
 	for i, command := range finding.Commands {
 		commands[i] = s.Palette.Paint(Bold, command)

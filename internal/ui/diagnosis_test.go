@@ -38,7 +38,7 @@ func TestAFindingShowsItsCauseAndCure(t *testing.T) {
      Pod/web-4 in demo
      Pod/web-5 in demo
      and 2 more (-v lists them)
-   Cause: a finalizer [2J
+   Cause: a finalizer\x1b[2J
    Cure:  Run:
      kubectl patch
 `, printDiagnosis(t, diagnosis, false))

@@ -2,11 +2,15 @@
 package ui
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"io"
 
-	"sigs.k8s.io/yaml"
+	"go.yaml.in/yaml/v3"
+	kubeyaml "sigs.k8s.io/yaml"
+
+	"github.com/helm-tidy/helm-tidy/internal/escape"
 )
 
 // Format is the value of --output.
@@ -37,17 +41,47 @@ func (f *Format) Set(value string) error {
 	return nil
 }
 
-// Encode writes a document as JSON or YAML.
+// Encode writes a document as JSON or YAML, with every control character in its strings escaped.
 func Encode[T any](out io.Writer, format Format, document *T) error {
-	if format == YAML {
-		text, err := yaml.Marshal(document)
-		if err == nil {
-			_, err = out.Write(text)
-		}
-		return err
-	}
-	encoder := json.NewEncoder(out)
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(document)
+	err := encoder.Encode(document)
+	text := escape.Document(encoded.Bytes())
+	if err == nil && format == YAML {
+		text, err = toYAML(text)
+	}
+	if err == nil {
+		_, err = out.Write(text)
+	}
+	return err
+}
+
+// toYAML sorts and quotes as kubectl does, and then puts the strings that need escapes in double quotes.
+func toYAML(jsonText []byte) ([]byte, error) {
+	text, err := kubeyaml.JSONToYAML(jsonText)
+	if err != nil {
+		return nil, err
+	}
+	var root yaml.Node
+	if err := yaml.Unmarshal(text, &root); err != nil {
+		return nil, err
+	}
+	quoteForEscapes(&root)
+	var out bytes.Buffer
+	encoder := yaml.NewEncoder(&out)
+	encoder.SetIndent(2)
+	encoder.CompactSeqIndent()
+	err = errors.Join(encoder.Encode(&root), encoder.Close())
+	return escape.Document(out.Bytes()), err
+}
+
+func quoteForEscapes(node *yaml.Node) {
+	if escape.Needed(node.Value) {
+		node.Style = yaml.DoubleQuotedStyle
+	}
+	for _, child := range node.Content {
+		quoteForEscapes(child)
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/helm-tidy/helm-tidy/internal/escape"
 	"github.com/helm-tidy/helm-tidy/uninstall"
 )
 
@@ -21,6 +22,7 @@ var spinner = []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
 // Meter shows progress: on a terminal as one line that is redrawn, elsewhere as plain lines.
 type Meter struct {
 	out     io.Writer
+	logs    *escape.Writer
 	palette Palette
 	live    bool
 	done    chan struct{}
@@ -35,7 +37,7 @@ type Meter struct {
 // NewMeter starts a meter, which must be closed.
 func NewMeter(out io.Writer, mode ColorMode) *Meter {
 	_, live := terminalWidth(out)
-	m := &Meter{out: out, palette: mode.Palette(out), live: live, done: make(chan struct{}), started: time.Now()}
+	m := &Meter{out: out, logs: escape.NewWriter(out), palette: mode.Palette(out), live: live, done: make(chan struct{}), started: time.Now()}
 	go func() {
 		for ticks := time.Tick(frameTime); ; {
 			select {
@@ -53,7 +55,7 @@ func NewMeter(out io.Writer, mode ColorMode) *Meter {
 func (m *Meter) Show(progress uninstall.Progress) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.state = printable(progress.Message)
+	m.state = escape.Line(progress.Message)
 	switch {
 	case m.live:
 		m.draw(time.Now())
@@ -65,12 +67,12 @@ func (m *Meter) Show(progress uninstall.Progress) {
 	}
 }
 
-// Write passes other output through, without tangling it with the live line.
+// Write passes logs through with their control characters escaped, and without tangling them with the live line.
 func (m *Meter) Write(text []byte) (int, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.erase()
-	return m.out.Write(text)
+	return m.logs.Write(text)
 }
 
 // Close erases the live line.
@@ -79,6 +81,7 @@ func (m *Meter) Close() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.erase()
+	_ = m.logs.Flush()
 	m.state = ""
 }
 

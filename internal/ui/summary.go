@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-tidy/helm-tidy/internal/escape"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 	"github.com/helm-tidy/helm-tidy/uninstall"
 )
@@ -21,7 +22,7 @@ func (s Summary) scope() string {
 	if s.Namespace == "" {
 		return "The cluster"
 	}
-	return "Namespace " + s.Namespace
+	return "Namespace " + escape.Line(s.Namespace)
 }
 
 var outcomes = []uninstall.Outcome{uninstall.Removed, uninstall.Planned, uninstall.Kept, uninstall.Remaining}
@@ -44,14 +45,14 @@ func (s Summary) Print(out io.Writer, report *uninstall.Report) error {
 			paragraphs = append(paragraphs, subject+" was not found.", s.table(objects, release.Namespace))
 		case release.NotFound:
 		case release.Error != "" && !strings.Contains(report.Error, release.Error):
-			paragraphs = append(paragraphs, subject+" was "+release.Error+".")
+			paragraphs = append(paragraphs, subject+" was "+escape.Line(release.Error)+".")
 		case release.Error == "" || len(objects) > 0:
 			paragraphs = append(paragraphs, s.section(release, subject, objects, report.DryRun)...)
 		}
 	}
 	paragraphs = append(paragraphs, s.gaps(report.NotChecked))
 	for _, warning := range report.Warnings {
-		paragraphs = append(paragraphs, s.Palette.Paint(Yellow, "Note:")+" "+printable(warning))
+		paragraphs = append(paragraphs, s.Palette.Paint(Yellow, "Note:")+" "+escape.Line(warning))
 	}
 	if paragraphs = slices.DeleteFunc(paragraphs, func(text string) bool { return text == "" }); len(paragraphs) == 0 {
 		return nil
@@ -96,7 +97,7 @@ func (s Summary) keptHints(objects []uninstall.Object) string {
 	var hints []string
 	for _, o := range objects {
 		if o.Outcome == uninstall.Kept && strings.HasPrefix(o.Hint, "kubectl ") {
-			hints = append(hints, o.Hint)
+			hints = append(hints, escape.Line(o.Hint))
 		}
 	}
 	switch {
@@ -150,13 +151,13 @@ func (s Summary) advice(objects []uninstall.Object) string {
 func (s Summary) gaps(gaps []uninstall.NotChecked) string {
 	var lines, others []string
 	for _, gap := range gaps {
-		name := gap.Resource
+		name := escape.Line(gap.Resource)
 		if gap.Namespace != "" {
-			name += " in " + gap.Namespace
+			name += " in " + escape.Line(gap.Namespace)
 		}
 		if gap.Needed || s.Verbose || len(gaps) <= 3 {
 			color := map[bool]Color{true: Red, false: Dim}[gap.Needed]
-			lines = append(lines, s.Palette.Paint(color, "Not checked:")+" "+name+": "+printable(gap.Error))
+			lines = append(lines, s.Palette.Paint(color, "Not checked:")+" "+name+": "+escape.Line(gap.Error))
 		} else {
 			others = append(others, name)
 		}

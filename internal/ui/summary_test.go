@@ -2,12 +2,14 @@ package ui
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/helm-tidy/helm-tidy/internal/doctor"
 	"github.com/helm-tidy/helm-tidy/uninstall"
 )
 
@@ -70,6 +72,31 @@ func TestALargeReleaseStaysShort(t *testing.T) {
 }
 
 func TestTextFromTheClusterCannotDriveTheTerminal(t *testing.T) {
-	hostile := uninstall.Object{Kind: "ClusterRole", Name: "a\x1b[2J", Outcome: uninstall.Remaining, Detail: "b\x1b[2J", Hint: "c\x1b[2J"}
-	assert.NotContains(t, summarize(t, Summary{}, hostile), "\x1b")
+	const odd, escaped = "a\x1b[2J\n\u009bz", `a\x1b[2J\n\u009bz`
+	// show prints the text in every field that can come from outside.
+	show := func(text string, verbose bool) string {
+		gaps := slices.Repeat([]uninstall.NotChecked{{Resource: text, Namespace: text, Error: text}}, 4)
+		gaps[0].Needed = true
+		var objects []uninstall.Object
+		for _, outcome := range outcomes {
+			o := uninstall.Object{Kind: text, Name: text, Namespace: text + "2", Release: text, Outcome: outcome, Detail: text, Hint: "kubectl " + text}
+			objects = append(objects, slices.Repeat([]uninstall.Object{o}, groupShown+1)...)
+		}
+		var out strings.Builder
+		summary := Summary{Verbose: verbose, Namespace: text}
+		require.NoError(t, summary.Print(&out, &uninstall.Report{Objects: objects, NotChecked: gaps, Warnings: []string{text}}))
+		require.NoError(t, summary.Print(&out, &uninstall.Report{Releases: []uninstall.Release{{Name: "shop", Error: text}}}))
+		require.NoError(t, summary.PrintDiagnosis(&out, &doctor.Diagnosis{
+			Findings:   []doctor.Finding{{Summary: text, Cause: text, Cure: text, Commands: []string{text}}},
+			NotChecked: gaps, Warnings: []string{text},
+		}))
+		meter := NewMeter(&out, Never)
+		meter.Show(uninstall.Progress{Message: text})
+		meter.Close()
+		return out.String()
+	}
+	for _, verbose := range []bool{false, true} {
+		assert.Equal(t, show(escaped, verbose), show(odd, verbose))
+		assert.Contains(t, show(odd, verbose), "Namespace "+escaped)
+	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/helm-tidy/helm-tidy/internal/escape"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 	"github.com/helm-tidy/helm-tidy/uninstall"
 )
@@ -44,20 +45,20 @@ func (s Summary) table(objects []uninstall.Object, namespace string) string {
 			if i == 0 {
 				label = s.Palette.Paint(outcomeColors[outcome], string(outcome)) + label[len(outcome):]
 			}
-			line := fmt.Sprintf("%s%-*s  %s", label, width, printable(r.names), s.Palette.Paint(Dim, r.remark))
+			line := fmt.Sprintf("%s%-*s  %s", label, width, r.names, s.Palette.Paint(Dim, r.remark))
 			lines = append(lines, strings.TrimRight(line, " "))
 		}
 	}
 	return strings.Join(lines, "\n")
 }
 
-// namer adds the namespace to the objects that are not in the usual one.
+// namer escapes names, and adds the namespace to the objects that are not in the usual one.
 func namer(usual string) func(uninstall.Object) string {
 	return func(o uninstall.Object) string {
 		if o.Namespace == "" || o.Namespace == usual {
-			return o.Kind + "/" + o.Name
+			return escape.Line(o.Kind + "/" + o.Name)
 		}
-		return o.Kind + "/" + o.Name + " in " + o.Namespace
+		return escape.Line(o.Kind + "/" + o.Name + " in " + o.Namespace)
 	}
 }
 
@@ -150,7 +151,7 @@ func describe(group []uninstall.Object, name func(uninstall.Object) string) []st
 		counts[o.Kind]++
 	}
 	for _, kind := range slices.Sorted(maps.Keys(counts)) {
-		items = append(items, plan.Count(counts[kind], kind))
+		items = append(items, plan.Count(counts[kind], escape.Line(kind)))
 	}
 	return items
 }

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/helm-tidy/helm-tidy/internal/escape"
 	"github.com/helm-tidy/helm-tidy/postrender"
 )
 
@@ -65,7 +66,7 @@ func PostRender(ctx context.Context, out io.Writer, in io.Reader) (ok bool, err 
 	defer func() { _ = messages.Close() }()
 
 	if failure := h.render(ctx, out, messages, in); failure != nil {
-		_, err := fmt.Fprintln(messages, "Error: post-rendering:", failure)
+		_, err := fmt.Fprintln(messages, "Error: post-rendering:", escape.Error(failure))
 		return false, err
 	}
 	return true, nil

@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	batchv1 "k8s.io/client-go/kubernetes/typed/batch/v1"
 
+	"github.com/helm-tidy/helm-tidy/internal/escape"
 	"github.com/helm-tidy/helm-tidy/internal/manifest"
 	"github.com/helm-tidy/helm-tidy/internal/track"
 )
@@ -53,7 +54,7 @@ func (h *Handoff) warnOfReruns(messages io.Writer, rendered io.Reader) error {
 	for _, j := range jobs {
 		if slices.Contains(h.GoneJobs, j) {
 			fmt.Fprintf(messages, "Warning: Job/%s in namespace %s is gone, by its TTL or by hand, so this upgrade runs it again.\n"+
-				"To keep such Jobs, use --job-ttl-scope transient, or annotate them with %s: \"off\".\n", j.Name, j.Namespace, track.TTL)
+				"To keep such Jobs, use --job-ttl-scope transient, or annotate them with %s: \"off\".\n", escape.Line(j.Name), escape.Line(j.Namespace), track.TTL)
 		}
 	}
 	return err

@@ -20,6 +20,7 @@ import (
 	"github.com/spf13/pflag"
 	"helm.sh/helm/v3/pkg/cli"
 
+	"github.com/helm-tidy/helm-tidy/internal/escape"
 	"github.com/helm-tidy/helm-tidy/postrender"
 )
 
@@ -174,6 +175,8 @@ func (c Command) start(h helm, line commandLine, handoff *Handoff) (int, error) 
 
 // follow copies what is appended to a file, so that a warning shows before Helm has spent minutes waiting.
 func follow(out io.Writer, file io.Reader, ended <-chan struct{}) {
+	escaped := escape.NewWriter(out) // the user's own post-renderer writes to the file too
+	defer func() { _ = escaped.Flush() }()
 	for last := false; !last; {
 		select {
 		case <-ended:
@@ -181,7 +184,7 @@ func follow(out io.Writer, file io.Reader, ended <-chan struct{}) {
 		case <-time.After(50 * time.Millisecond):
 		}
 		if text, _ := io.ReadAll(file); len(text) > 0 {
-			_, _ = out.Write(text)
+			_, _ = escaped.Write(text)
 		}
 	}
 }
