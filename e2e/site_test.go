@@ -55,12 +55,14 @@ func newSite(s *scene.Scene) site {
 	return site{Scene: s, neighbours: neighbours, mark: s.Mark()}
 }
 
-func (s site) hasRecord() bool { return s.Find("Secret/sh.helm.release.v1.shop.v2") != nil }
+// latestRecord is the Secret without which the release is no longer found.
+const latestRecord = "sh.helm.release.v1.shop.v2"
 
-// rerun repeats an uninstall that was cut short. It first lets the hooks finish, as an unfinished one is rightly retried.
-func (s site) rerun(t *testing.T) {
+func (s site) hasRecord() bool { return s.Find("Secret/"+latestRecord) != nil }
+
+func awaitJobs(t *testing.T, s *scene.Scene) {
 	t.Helper()
-	s.Until("the hooks to finish", func() bool {
+	s.Until("the Jobs to finish", func() bool {
 		jobs, err := s.Cluster.Client.BatchV1().Jobs(s.Namespace).List(t.Context(), metav1.ListOptions{})
 		require.NoError(t, err)
 		for _, job := range jobs.Items {
@@ -70,6 +72,12 @@ func (s site) rerun(t *testing.T) {
 		}
 		return true
 	})
+}
+
+// rerun repeats an uninstall that was cut short. It first lets the hooks finish, as an unfinished one is rightly retried.
+func (s site) rerun(t *testing.T) {
+	t.Helper()
+	awaitJobs(t, s.Scene)
 	if s.hasRecord() {
 		s.Uninstall(siteFlags...).Exits(0)
 	} else {
