@@ -3,9 +3,9 @@ package e2e
 import (
 	"cmp"
 	"fmt"
-	"math/rand/v2"
 	"net/http"
 	"os"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -25,47 +25,67 @@ func everyInterruption(t *testing.T) bool {
 	return choice == "full"
 }
 
-// cutAt kills an uninstall of a new site at its nth write, and runs it again. It reports whether there was such a write.
-func cutAt(t *testing.T, s *scene.Scene, moment faultproxy.Moment, n int) bool {
+// countWrites uninstalls a new site without a cut.
+func countWrites(t *testing.T, s *scene.Scene) int {
 	t.Helper()
+	var writes atomic.Int32
 	site := newSite(s.Neighbour())
-	gate := faultproxy.NewGate(moment, faultproxy.NthWrite(n))
+	site.Through(func(r *faultproxy.Request) faultproxy.Fault {
+		if r.Writes() {
+			writes.Add(1)
+		}
+		return faultproxy.None
+	}).Uninstall(siteFlags...).Exits(0)
+	site.isTidy(t)
+	return int(writes.Load())
+}
+
+// cutAt kills an uninstall of a new site at its nth write, and runs it again. The number of writes varies with what the
+// collector does first, so a run that has fewer is cut where it purges the release. It reports whether that happened.
+func cutAt(t *testing.T, s *scene.Scene, moment faultproxy.Moment, n int) (atPurge bool) {
+	t.Helper()
+	site, nth := newSite(s.Neighbour()), faultproxy.NthWrite(n)
+	gate := faultproxy.NewGate(moment, func(r *faultproxy.Request) bool {
+		atPurge = r.Is(http.MethodDelete, latestRecord)
+		return atPurge || nth(r)
+	})
 	tidy := site.UninstallUpTo(gate, siteFlags...)
-	if gate.Reached() == "" {
-		tidy.Wait().Exits(0)
-		site.isTidy(t)
-		return false
-	}
+	require.NotEmpty(t, gate.Reached(), "the uninstall ended without purging the release:\n%s", tidy.Output())
 	tidy.Kill()
 	t.Logf("cut %s write %d: %s", moment, n, gate.Reached())
 	site.rerun(t)
-	return true
+	return atPurge
 }
 
 func TestInterruptedAtAnyWriteARerunReachesTheSameEnd(t *testing.T) {
-	// An uninstall of the site takes at least so many writes, even if the collector does all that it can.
-	const fewestWrites = 18
 	t.Parallel()
-	random := rand.New(rand.NewPCG(1, 1))
-	for _, collector := range []string{"collector on", "collector off"} {
-		for _, moment := range []faultproxy.Moment{faultproxy.Before, faultproxy.After} {
-			sample := random.Perm(fewestWrites)[:2]
-			t.Run(fmt.Sprintf("%s/%s", collector, moment), func(t *testing.T) {
-				s := scene.New(t, collectorSettings[collector]...)
-				defineWidgetsForNow(t, s)
-				if !everyInterruption(t) {
-					for _, i := range sample {
-						require.True(t, cutAt(t, s, moment, i+1), "there was no write %d", i+1)
-					}
-					return
-				}
+	for _, tc := range []struct {
+		collector string
+		moment    faultproxy.Moment
+		// sample is where to cut, in percent of the way from the first write to the last.
+		sample []int
+	}{
+		{"collector on", faultproxy.Before, []int{15, 75}},
+		{"collector on", faultproxy.After, []int{30, 90}},
+		{"collector off", faultproxy.Before, []int{45, 100}},
+		{"collector off", faultproxy.After, []int{0, 60}},
+	} {
+		t.Run(fmt.Sprintf("%s/%s", tc.collector, tc.moment), func(t *testing.T) {
+			s := scene.New(t, collectorSettings[tc.collector]...)
+			defineWidgetsForNow(t, s)
+			writes := countWrites(t, s)
+			if everyInterruption(t) {
 				n := 1
-				for cutAt(t, s, moment, n) {
+				for !cutAt(t, s, tc.moment, n) {
 					n++
 				}
-				assert.Greater(t, n, fewestWrites)
-			})
-		}
+				assert.Greater(t, n, writes/2, "the cuts ended early")
+				return
+			}
+			for _, percent := range tc.sample {
+				cutAt(t, s, tc.moment, 1+(writes-1)*percent/100)
+			}
+		})
 	}
 }
 
