@@ -56,7 +56,7 @@ func (c Cluster) Tidy(words, namespace string, all bool) Command {
 
 // Kubectl returns a kubectl command. An empty namespace is cluster scope.
 func (c Cluster) Kubectl(words, namespace string) Command {
-	return c.pin(Command{"kubectl " + words}.When(namespace != "", "-n "+namespace), "--context ", "--server ")
+	return c.pin(Command{"kubectl " + words}.When(namespace != "", "-n "+plan.Quote(namespace)), "--context ", "--server ")
 }
 
 func (c Cluster) pin(command Command, contextFlag, serverFlag string) Command {

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -32,6 +33,8 @@ type truth struct {
 	others       []*Inventory
 	hidden       sets.Set[Kind] // can be neither listed nor read
 	traced       map[types.UID]Trace
+	memory       *Memory  // of earlier plans
+	recordsRead  []string // all namespaces, if nil
 	undiscovered sets.Set[string]
 	gone         sets.Set[types.UID] // seen to go
 }
@@ -83,10 +86,16 @@ func deleted(ago time.Duration, finalizers ...string) edit {
 	return func(o *Object) { o.DeletionTimestamp, o.Finalizers = now.Add(-ago), finalizers }
 }
 
+func writtenBy(managers ...string) edit { return func(o *Object) { o.Managers = managers } }
+
+func orphanFinalizer(o *Object) { o.Finalizers = []string{metav1.FinalizerOrphanDependents} }
+
 var (
-	ours   = of("shop", "demo")
-	isHook = annotation(track.HelmHook, "pre-install")
-	pinned = annotation(track.HelmResourcePolicy, "keep")
+	ours       = of("shop", "demo")
+	isHook     = annotation(track.HelmHook, "pre-install")
+	argoTracks = annotation("argocd.argoproj.io/tracking-id", "app:batch/Job:demo/import")
+	argoKeeps  = annotation("argocd.argoproj.io/sync-options", "Validate=false, Delete=false")
+	pinned     = annotation(track.HelmResourcePolicy, "keep")
 )
 
 // release has the objects in its latest manifest.
@@ -106,6 +115,12 @@ func (c truth) plan(task Task) *Plan {
 	w := NewWorld()
 	w.Types, w.Now, w.Began, w.Others, w.RecordsRead = map[Kind]Type{}, now, now, c.others, sets.New("")
 	w.Gone, w.Undiscovered = w.Gone.Union(c.gone), c.undiscovered
+	if c.recordsRead != nil {
+		w.RecordsRead = sets.New(c.recordsRead...)
+	}
+	if c.memory != nil {
+		w.Memory = *c.memory
+	}
 	if c.traced != nil {
 		w.Traced = c.traced
 	}

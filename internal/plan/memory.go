@@ -77,20 +77,21 @@ func (p *Plan) Remember() {
 		} else if !trace.Journaled {
 			delete(planner.Traced, uid)
 		}
-		if verdict == nil || verdict.Fate != Kept {
-			delete(planner.kept, uid)
-			continue
+		if delete(planner.kept, uid); verdict != nil && verdict.Fate == Kept {
+			planner.kept[uid] = verdict.Objection
 		}
-		planner.kept[uid] = verdict.Objection
-		if slices.ContainsFunc(o.Owners, func(owner Owner) bool {
-			return planner.goes(owner.UID) && planner.Objects[owner.UID].orphansDependents()
-		}) {
+		if (verdict == nil || !verdict.Going()) && slices.ContainsFunc(o.Owners, planner.goesWithoutDependents) {
 			planner.orphaned.Insert(uid)
 		}
 	}
 	if planner.AllowCollateral {
 		maps.Copy(planner.collateral, planner.takenBy)
 	}
+}
+
+func (p *planner) goesWithoutDependents(owner Owner) bool {
+	verdict := p.verdicts[owner.UID]
+	return verdict != nil && verdict.Going() && verdict.orphansDependents()
 }
 
 // Untraceable returns the UIDs that the journal must hold, because a later run could not otherwise

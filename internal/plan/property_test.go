@@ -37,6 +37,13 @@ func oneIn(t *rapid.T, name string, n int) bool {
 	return oneOf(t, name, append(make([]bool, n-1), true)...)
 }
 
+var containers = []string{"Namespace/demo", "Namespace/other", "CustomResourceDefinition/widgets.example.com"}
+
+// inside reports whether deleting the container deletes the object.
+func inside(container, o *Object) bool {
+	return (container.Kind == Namespace && o.Namespace == container.Name) || (container.Kind == CRD && o.Kind == widget)
+}
+
 // drawCluster makes an ownership graph with cycles, several owners, stale UIDs and owners of unserved
 // kinds, from few names, so that look-alikes are common.
 func drawCluster(t *rapid.T) (truth, Task) {
@@ -55,6 +62,9 @@ func drawCluster(t *rapid.T) (truth, Task) {
 	if oneIn(t, "rival sets", 8) {
 		texts = sets.List(sets.New(texts...).Insert("StatefulSet/shop-db", "StatefulSet/db", "PersistentVolumeClaim/data-shop-db-0"))
 	}
+	if oneIn(t, "containers", 3) {
+		texts = append(texts, rapid.SliceOfNDistinct(rapid.SampledFrom(containers), 1, 3, rapid.ID).Draw(t, "which")...)
+	}
 
 	shop, neighbour := release("shop"), release("shop-2")
 	c := truth{others: []*Inventory{neighbour}}
@@ -65,8 +75,12 @@ func drawCluster(t *rapid.T) (truth, Task) {
 		o := object(text,
 			oneOf(t, "helm owner", none, none, ours, ours, of("shop-2", "demo"), of("shop", "other")),
 			oneOf(t, "mark", none, none, none, none, isHook, isHook, pinned),
+			oneOf(t, "deployer", none, none, none, none, none, none, none, none, argoTracks, argoKeeps),
+			oneOf(t, "manager", none, writtenBy("helm"), writtenBy("helm"), writtenBy("kubectl-create")),
+			oneOf(t, "age", none, none, none, func(o *Object) { o.Created = now.Add(-time.Minute) }),
 			oneOf(t, "label", none, none, label(track.Release, "shop"), label(track.Instance, "shop"), label(track.Instance, "shop-2")),
-			oneOf(t, "state", none, none, none, none, none, deleted(time.Hour, metav1.FinalizerDeleteDependents)))
+			oneOf(t, "state", none, none, none, none, none, none, none, none, orphanFinalizer,
+				deleted(time.Hour, metav1.FinalizerDeleteDependents), deleted(time.Hour, metav1.FinalizerDeleteDependents)))
 		for range oneOf(t, "owners", 0, 0, 1, 1, 1, 2, 3) {
 			ownedBy(oneOf(t, "owner", append(texts, "Relic/shop-db", "Deployment/shop-gone")...))(o)
 			if oneIn(t, "stale", 4) {
@@ -89,6 +103,8 @@ func drawCluster(t *rapid.T) (truth, Task) {
 			shop.Manifest[o.Ref] = listing
 		} else if oneIn(t, "hook", 4) {
 			shop.Hooks[o.Ref] = Hook{Ran: !oneIn(t, "not run", 4)}
+		} else if o.Kind == CRD {
+			shop.CRDFolder.Insert(o.Ref)
 		}
 		if oneIn(t, "neighbour's", 8) {
 			neighbour.Manifest[o.Ref] = Listing{Latest: true, Set: o.Set}
@@ -105,7 +121,12 @@ func drawCluster(t *rapid.T) (truth, Task) {
 		task.Release = &Inventory{ReleaseID: shop.ReleaseID}
 	}
 	if sweeps(task) {
-		task.Jobs = oneIn(t, "jobs", 2)
+		task.Jobs, task.MinAge = oneIn(t, "jobs", 2), oneOf(t, "min age", 0, 10*time.Minute)
+	} else {
+		task.DeleteCRDs, task.DeleteNamespace, task.AllowCollateral = oneIn(t, "crds", 2), oneIn(t, "namespace", 2), oneIn(t, "collateral", 3)
+	}
+	if task.Mode != SweepAll && oneIn(t, "orphan", 6) {
+		task.Cascade = metav1.DeletePropagationOrphan
 	}
 	return c, task
 }
@@ -131,18 +152,21 @@ func (c truth) tied(task Task, o *Object) bool {
 	})
 	labelled := len(o.Owners) == 0 && o.Labels[track.Release] == "shop" && o.Namespace == "demo" &&
 		slices.Contains([]Kind{Pod, ReplicaSet, Job}, o.Kind)
-	switch task.Mode {
-	case KeptHistory:
-		return ownersGone
-	case SweepAll, SweepRelease:
+	if sweeps(task) {
 		return ownersGone || o.Foreground() || (task.Jobs && o.Kind == Job) || (task.Release != nil && labelled)
+	}
+	helms := !slices.Contains(o.Managers, "kubectl-create")
+	always := ownersGone || (task.Release.Hooks[o.Ref].Ran && o.Annotations[track.HelmHook] != "" && helms) ||
+		(task.DeleteData && o.Kind == Claim && o.Name == "data-shop-db-0") ||
+		(task.DeleteCRDs && task.Release.CRDFolder.Has(o.Ref) && helms) || (task.DeleteNamespace && o.UID == "Namespace/demo")
+	if task.Mode == KeptHistory {
+		return always
 	}
 	listing, listed := task.Release.Manifest[o.Ref]
 	named := o.Annotations[track.HelmReleaseName] == "shop" && o.Annotations[track.HelmReleaseNamespace] == "demo"
+	marked := o.Annotations[track.HelmReleaseName] != ""
 	_, serviceListed := task.Release.Manifest[Ref{Kind: Service, Namespace: o.Namespace, Name: o.Name}]
-	return ownersGone || labelled || (listed && (listing.Latest || named)) ||
-		(task.Release.Hooks[o.Ref].Ran && o.Annotations[track.HelmHook] != "") ||
-		(task.DeleteData && o.Kind == Claim && o.Name == "data-shop-db-0") || (o.Kind == Endpoints && serviceListed)
+	return always || labelled || (listed && (named || (listing.Latest && (helms || marked)))) || (o.Kind == Endpoints && serviceListed)
 }
 
 func TestNothingGoesWithoutAProof(t *testing.T) {
@@ -150,17 +174,20 @@ func TestNothingGoesWithoutAProof(t *testing.T) {
 		c, task := drawCluster(t)
 		c.hidden = drawHidden(t)
 		p := c.plan(task)
-		going, proven := withFate(p, Goes, CascadeDeleted), sets.New[types.UID]()
+		going, proven := withFate(p, Goes, CascadeDeleted, Blocked), sets.New[types.UID]()
 		for range going {
 			for uid := range going {
 				o := c.find(uid)
 				service := types.UID(strings.Replace(string(uid), "Endpoints/", "Service/", 1))
-				if c.tied(task, o) || proven.Has(service) || slices.ContainsFunc(o.Owners, func(owner Owner) bool { return proven.Has(owner.UID) }) {
+				collateral := task.AllowCollateral && slices.ContainsFunc(containers, func(container string) bool {
+					return proven.Has(types.UID(container)) && inside(c.find(types.UID(container)), o)
+				})
+				if c.tied(task, o) || collateral || proven.Has(service) || slices.ContainsFunc(o.Owners, func(owner Owner) bool { return proven.Has(owner.UID) }) {
 					proven.Insert(uid)
 				}
 			}
 		}
-		require.Empty(t, going.Difference(proven))
+		require.Empty(t, going.Difference(proven), describe(c, p))
 	})
 }
 
@@ -169,9 +196,23 @@ func TestNothingGuardedIsDeleted(t *testing.T) {
 		c, task := drawCluster(t)
 		c.hidden = drawHidden(t)
 		p := c.plan(task)
-		going := withFate(p, Goes, CascadeDeleted)
+		going := withFate(p, Goes, CascadeDeleted, Blocked)
 		for uid := range withFate(p, Goes) {
 			o, reason := c.find(uid), p.Verdict(uid).Reason
+			listed := reason == ReasonManifest || reason == ReasonHook
+			for _, owner := range o.Owners {
+				if live := c.find(owner.UID); live != nil && going.Has(owner.UID) && !listed && reason != ReasonFinished && reason != ReasonForeground {
+					require.False(t, live.orphansDependents(), "%s is shielded by the finalizer of %s", uid, owner.UID)
+					require.True(t, task.Cascade == "" || reason == ReasonCollateral, "%s is a dependent, and the cascade is orphan", uid)
+				}
+			}
+			inLatestManifest := task.Mode == Uninstall && task.Release.Manifest[o.Ref].Latest && reason == ReasonManifest
+			if len(o.Owners) == 0 && o.Kind != Endpoints && !inLatestManifest {
+				require.Empty(t, MarksOf(nil, o.Annotations), "%s has Argo CD's mark", uid)
+			}
+			if task.MinAge > 0 && !slices.ContainsFunc(o.Owners, func(owner Owner) bool { return c.find(owner.UID) != nil && c.find(owner.UID).Foreground() }) {
+				require.GreaterOrEqual(t, now.Sub(o.Created), task.MinAge, "%s is too young", uid)
+			}
 			for _, owner := range o.Owners {
 				live := c.find(owner.UID)
 				excused := reason == ReasonFinished || reason == ReasonForeground || (sweeps(task) && live != nil && live.Foreground())
@@ -189,7 +230,7 @@ func TestNothingGuardedIsDeleted(t *testing.T) {
 			}
 			withOwner := !sweeps(task) && slices.ContainsFunc(o.Owners, func(owner Owner) bool { return going.Has(owner.UID) })
 			if o.Kind == Claim && !withOwner {
-				require.True(t, task.DeleteData || reason == ReasonManifest, "%s holds data", uid)
+				require.True(t, task.DeleteData || inLatestManifest, "%s holds data", uid)
 				for _, pod := range c.objects {
 					require.False(t, pod.Namespace == o.Namespace && slices.Contains(pod.Mounts, o.Name) && !going.Has(pod.UID), "%s mounts %s", pod.UID, uid)
 				}
@@ -222,26 +263,26 @@ func TestHidingInformationNeverDeletesMore(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		c, task := drawCluster(t)
 		whole := c.plan(task)
-		// The manual states this limit: a sweep cannot see that a Job owns an object of an unreadable kind.
-		if slices.ContainsFunc(whole.Verdicts, func(v *Verdict) bool { return strings.HasPrefix(v.Detail, "owns ") }) {
-			task.Jobs, task.Release = false, nil
-			whole = c.plan(task)
-		}
+		// The manual states this limit: tidy cannot see that an object owns one of an unreadable kind.
 		c.hidden = drawHidden(t)
-		require.Empty(t, withFate(c.plan(task), Goes).Difference(withFate(whole, Goes)))
+		if slices.ContainsFunc(c.objects, func(o *Object) bool { return c.hidden.Has(o.Kind) && len(o.Owners) > 0 }) &&
+			slices.ContainsFunc(whole.Verdicts, func(v *Verdict) bool { return strings.HasPrefix(v.Detail, "owns ") }) {
+			return
+		}
+		require.Empty(t, withFate(c.plan(task), Goes).Difference(withFate(whole, Goes)), describe(c, whole))
 	})
 }
 
-// play follows the steps as a server without a collector would, but for what only a collector may take.
+// play follows the steps as a server without a collector would, but for what only a collector may do.
 func (c truth) play(task Task, foreground bool) truth {
-	c.traced, c.gone = map[types.UID]Trace{}, sets.New[types.UID]()
+	c.memory, c.gone = new(newMemory()), sets.New[types.UID]()
 	for stage := Admission; stage <= StorageNamespace; {
 		p := c.plan(task)
 		p.Remember()
-		task.Closed = sweeps(task)
+		task.Closed = true
 		steps := p.Steps(stage)
 		for _, v := range p.Verdicts {
-			if v.Fate == CascadeDeleted && !v.Deleting() && p.planner.released(v.Object) {
+			if v.Fate == CascadeDeleted && !v.Deleting() && collectorsTurn(p, v) {
 				steps = append(steps, Step{Verdict: v, AwaitsCollector: true})
 			}
 		}
@@ -252,19 +293,53 @@ func (c truth) play(task Task, foreground bool) truth {
 			stage++
 		}
 		for _, step := range steps {
-			c.objects = slices.DeleteFunc(slices.Clone(c.objects), func(o *Object) bool { return o.UID == step.UID })
-			trace := c.traced[step.UID]
-			trace.Sent = true
-			c.traced[step.UID] = trace
-			if foreground && !step.AwaitsCollector {
-				o := clone(step.Object)
-				deleted(0, metav1.FinalizerDeleteDependents)(o)
-				c.objects = append(c.objects, o)
+			c.memory.NoteSent(step.UID)
+			if foreground && !step.AwaitsCollector && !IsContainer(step.Kind) && step.Propagation != metav1.DeletePropagationOrphan {
+				c = c.edit(func(o *Object) {
+					if o.UID == step.UID {
+						deleted(0, metav1.FinalizerDeleteDependents)(o)
+					}
+				})
 			} else {
-				c.gone.Insert(step.UID)
+				c = c.remove(step)
 			}
 		}
 	}
+	return c
+}
+
+// collectorsTurn reports whether the object has lost every owner, or is the Endpoints of a Service that has gone.
+func collectorsTurn(p *Plan, v *Verdict) bool {
+	if v.Proof == ProofCollateral && len(v.Owners) == 0 {
+		return false
+	}
+	return p.planner.released(v.Object) && (v.Proof != ProofCollateral || !strings.HasPrefix(v.Detail, "is inside"))
+}
+
+func (c truth) edit(change edit) truth {
+	objects := c.objects
+	c.objects = nil
+	for _, o := range objects {
+		c.objects = append(c.objects, clone(o))
+		change(c.objects[len(c.objects)-1])
+	}
+	return c
+}
+
+// remove takes the step's object away, with what is inside it.
+func (c truth) remove(step Step) truth {
+	c = c.edit(func(o *Object) {
+		if step.Propagation == metav1.DeletePropagationOrphan {
+			o.Owners = slices.DeleteFunc(o.Owners, func(owner Owner) bool { return owner.UID == step.UID })
+		}
+	})
+	c.objects = slices.DeleteFunc(c.objects, func(o *Object) bool {
+		goes := o.UID == step.UID || inside(step.Object, o)
+		if goes {
+			c.gone.Insert(o.UID)
+		}
+		return goes
+	})
 	return c
 }
 
@@ -272,16 +347,41 @@ func TestTheStepsRemoveExactlyWhatWasPlanned(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		c, task := drawCluster(t)
 		p := c.plan(task)
-		end := c.play(task, task.Mode == Uninstall && oneIn(t, "foreground", 2))
+		if len(p.Collateral) > 0 && !task.AllowCollateral {
+			return // the engine refuses
+		}
+		if slices.ContainsFunc(c.objects, func(o *Object) bool { return IsContainer(o.Kind) && o.Deleting() }) {
+			return // what is inside goes whatever the plan says
+		}
+		end := c.play(task, task.Mode == Uninstall && task.Cascade == "" && oneIn(t, "foreground", 2))
 		require.Equal(t, sets.List(withFate(p, Goes, CascadeDeleted)), sets.List(end.gone), describe(c, p))
+	})
+}
+
+func TestAContainerTakesNothingThatIsNotPlanned(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		c, task := drawCluster(t)
+		c.hidden = drawHidden(t)
+		p := c.plan(task)
+		going := withFate(p, Goes, CascadeDeleted)
+		for _, container := range c.objects {
+			for _, o := range c.objects {
+				stale := o.Kind == Endpoints && len(o.Managers) == 0
+				unseenAndAllowed := c.hidden.Has(o.Kind) && task.AllowCollateral
+				if going.Has(container.UID) && !container.Deleting() && inside(container, o) && !stale && !unseenAndAllowed {
+					require.True(t, going.Has(o.UID), "%s takes %s%s", container.UID, o.UID, describe(c, p))
+				}
+			}
+		}
 	})
 }
 
 func describe(c truth, p *Plan) string {
 	var text strings.Builder
+	fmt.Fprintf(&text, "uninstall=%v sweep=%v hidden=%v %+v", p.planner.Mode == Uninstall, sweeps(p.planner.Task), c.hidden, p.planner.Options)
 	for _, o := range c.objects {
-		fmt.Fprintf(&text, "\n%s owners=%v %v %v %v listed=%v => %s", o.UID, o.Owners, o.Annotations, o.Labels, o.Finalizers,
-			p.planner.Release != nil && p.planner.Release.Lists(o.Ref), fates(p)[string(o.UID)])
+		fmt.Fprintf(&text, "\n%s owners=%v %v %v %v %v manifest=%v hook=%v => %s", o.UID, o.Owners, o.Annotations, o.Labels, o.Finalizers, o.Managers,
+			p.planner.Release.Manifest[o.Ref].Latest, p.planner.Release.Hooks[o.Ref].Ran, fates(p)[string(o.UID)])
 	}
 	return text.String()
 }

@@ -160,6 +160,3 @@ func (d *sqlDriver) delete(ctx context.Context, r *record) error {
 	}
 	return err
 }
-
-// discardLog silences the log of Helm's SDK.
-func discardLog(string, ...any) {}

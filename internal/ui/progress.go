@@ -57,9 +57,10 @@ func (m *Meter) Show(progress uninstall.Progress) {
 	defer m.mu.Unlock()
 	m.state = escape.Line(progress.Message)
 	switch {
-	case m.live:
+	case m.live && !progress.Notice:
 		m.draw(time.Now())
 	case !progress.Waiting:
+		m.erase()
 		_, _ = fmt.Fprintln(m.out, m.state)
 		m.state, m.due = "", time.Time{}
 	case m.due.IsZero():
