@@ -1,12 +1,15 @@
 package lab
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -15,6 +18,9 @@ import (
 const (
 	auditPolicyFile = "audit-policy.yaml"
 	auditLogFile    = "audit.log"
+
+	// longestAuditEntry is generous: an entry holds no object, and takes about a kilobyte.
+	longestAuditEntry = 64 << 10
 
 	// Bodies are logged for deletes alone, where they hold the preconditions and no object.
 	auditPolicy = `apiVersion: audit.k8s.io/v1
@@ -78,20 +84,38 @@ func (c *Cluster) AuditMark() (AuditMark, error) {
 
 // Requests returns the requests that have ended since the mark.
 func (c *Cluster) Requests(since AuditMark) ([]Request, error) {
-	log, err := os.ReadFile(c.path(auditLogFile))
+	return c.requestsContaining("", since)
+}
+
+// RequestsBy returns one account's part of Requests. It does not decode the rest, so it suits a busy cluster.
+func (c *Cluster) RequestsBy(account Account, since AuditMark) ([]Request, error) {
+	requests, err := c.requestsContaining(strconv.Quote(account.User), since)
+	return slices.DeleteFunc(requests, func(r Request) bool { return r.User.Name != account.User }), err
+}
+
+func (c *Cluster) requestsContaining(text string, since AuditMark) ([]Request, error) {
+	log, err := os.Open(c.path(auditLogFile))
 	if errors.Is(err, os.ErrNotExist) {
 		return nil, nil
 	}
 	if err != nil {
 		return nil, err
 	}
+	defer log.Close()
 	// The server may have been in the middle of a line at the mark, and may be now.
-	text := string(log)
-	text = text[strings.LastIndexByte(text[:since], '\n')+1 : strings.LastIndexByte(text, '\n')+1]
+	start := max(0, int64(since)-longestAuditEntry)
+	tail, err := io.ReadAll(io.NewSectionReader(log, start, math.MaxInt64-start))
+	if err != nil {
+		return nil, err
+	}
+	tail = tail[bytes.LastIndexByte(tail[:int64(since)-start], '\n')+1 : bytes.LastIndexByte(tail, '\n')+1]
 	var requests []Request
-	for line := range strings.Lines(text) {
+	for line := range bytes.Lines(tail) {
+		if !bytes.Contains(line, []byte(text)) {
+			continue
+		}
 		var request Request
-		if err := json.Unmarshal([]byte(line), &request); err != nil {
+		if err := json.Unmarshal(line, &request); err != nil {
 			return nil, fmt.Errorf("reading the audit log: %w", err)
 		}
 		requests = append(requests, request)

@@ -1,0 +1,196 @@
+package differential
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+
+	"github.com/helm-tidy/helm-tidy/e2e/scene"
+)
+
+type seed uint64
+
+// draw is all that a seed decides.
+type draw struct {
+	home      home
+	helm      scene.Option
+	collector bool
+	history   history
+	chart     chart
+	strangers []stranger
+	neighbour *neighbour
+	flags     flags
+}
+
+// newDraw gives the same draw for the same seed, but for the names that come from home.
+func newDraw(s seed, h home) draw {
+	r := dice{rand.New(rand.NewPCG(uint64(s), 0))}
+	d := draw{home: h, helm: scene.Helm3, collector: r.chance(60)}
+	if r.chance(25) {
+		d.helm = scene.Helm4
+	}
+	d.history = drawHistory(r)
+	d.flags = drawFlags(r)
+	d.drawChart(r)
+	d.drawStrangers(r)
+	return d
+}
+
+func (d draw) String() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "Helm %d; collector on: %t; instance labels: %t\n",
+		map[scene.Option]int{scene.Helm3: 3, scene.Helm4: 4}[d.helm], d.collector, d.chart.labelled)
+	fmt.Fprintf(&text, "history: %s\nflags: %s\nchart:\n", d.history, strings.Join(d.flags.forTidy(), " "))
+	for _, o := range d.chart.objects {
+		fmt.Fprintf(&text, "  %s\n", o)
+	}
+	return text.String()
+}
+
+type dice struct{ *rand.Rand }
+
+func (r dice) chance(percent int) bool { return r.IntN(100) < percent }
+
+// pick chooses evenly, so a value that is given twice is twice as likely.
+func pick[T any](r dice, values ...T) T { return values[r.IntN(len(values))] }
+
+// operation is a Helm command in a release's history.
+type operation string
+
+const (
+	install              operation = "install"
+	upgrade              operation = "upgrade"
+	upgradeAndPrune      operation = "upgrade --history-max=2"
+	rollback             operation = "rollback"
+	runTests             operation = "test"
+	uninstallKeepHistory operation = "uninstall --keep-history"
+)
+
+var eventsOf = map[operation][]hookEvent{
+	install:              {preInstall, postInstall},
+	upgrade:              {preUpgrade, postUpgrade},
+	upgradeAndPrune:      {preUpgrade, postUpgrade},
+	rollback:             {preRollback, postRollback},
+	runTests:             {onTest},
+	uninstallKeepHistory: {preDelete, postDelete},
+}
+
+type step struct {
+	operation operation
+	// failsAt is the event at which a hook fails, if one does.
+	failsAt hookEvent
+}
+
+type history []step
+
+func drawHistory(r dice) history {
+	installed, upgraded := step{operation: install}, step{operation: upgrade}
+	failedInstall := step{install, pick(r, preInstall, preInstall, postInstall)}
+	failedUpgrade := step{upgrade, pick(r, preUpgrade, postUpgrade)}
+	h := pick(r,
+		history{installed}, history{installed}, history{installed}, history{installed},
+		history{installed, {operation: runTests}},
+		history{failedInstall}, history{failedInstall},
+		history{installed, upgraded},
+		history{installed, failedUpgrade}, history{installed, failedUpgrade},
+		history{installed, upgraded, {operation: pick(r, upgradeAndPrune, upgradeAndPrune, rollback)}},
+	)
+	if r.chance(15) {
+		h = append(h, step{operation: uninstallKeepHistory})
+	}
+	return h
+}
+
+func (h history) has(o operation) bool {
+	return slices.ContainsFunc(h, func(s step) bool { return s.operation == o })
+}
+
+// storedVersions returns the chart version of each revision that Helm still has, oldest first.
+func (h history) storedVersions() []chartVersion {
+	switch {
+	case h.has(upgradeAndPrune):
+		return []chartVersion{secondVersion, secondVersion}
+	case h.has(rollback):
+		return []chartVersion{firstVersion, secondVersion, firstVersion}
+	case h.has(upgrade):
+		return []chartVersion{firstVersion, secondVersion}
+	default:
+		return []chartVersion{firstVersion}
+	}
+}
+
+func (h history) latestVersion() chartVersion {
+	stored := h.storedVersions()
+	return stored[len(stored)-1]
+}
+
+// timesRun is how often, at most, the history runs a hook with those events.
+func (h history) timesRun(events []hookEvent) (times int) {
+	for _, s := range h {
+		for _, event := range eventsOf[s.operation] {
+			if slices.Contains(events, event) {
+				times++
+			}
+		}
+	}
+	return times
+}
+
+func (h history) String() string {
+	var steps []string
+	for _, s := range h {
+		text := string(s.operation)
+		if s.failsAt != "" {
+			text += " (fails at " + string(s.failsAt) + ")"
+		}
+		steps = append(steps, text)
+	}
+	return strings.Join(steps, ", ")
+}
+
+type cascade string
+
+const (
+	background cascade = "background"
+	foreground cascade = "foreground"
+	orphan     cascade = "orphan"
+)
+
+type flags struct {
+	cascade                                                  cascade
+	keepHistory, noHooks                                     bool
+	deleteData, deleteCRDs, deleteNamespace, allowCollateral bool
+}
+
+func drawFlags(r dice) flags {
+	f := flags{
+		cascade: background, keepHistory: r.chance(12), noHooks: r.chance(12),
+		deleteData: r.chance(40), deleteCRDs: r.chance(40), deleteNamespace: r.chance(15), allowCollateral: r.chance(40),
+	}
+	if r.chance(25) {
+		f.cascade = pick(r, foreground, foreground, orphan)
+	}
+	return f
+}
+
+func (f flags) forHelm() []string {
+	return append(given(map[string]bool{"--keep-history": f.keepHistory, "--no-hooks": f.noHooks}), "--cascade="+string(f.cascade))
+}
+
+func (f flags) forTidy() []string {
+	return append(f.forHelm(), given(map[string]bool{
+		"--delete-data": f.deleteData, "--delete-crds": f.deleteCRDs,
+		"--delete-namespace": f.deleteNamespace, "--allow-collateral": f.allowCollateral,
+	})...)
+}
+
+func given(switches map[string]bool) (names []string) {
+	for name, on := range switches {
+		if on {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}

@@ -1,0 +1,161 @@
+package differential
+
+import (
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// This file is the oracle's reading of the safety rules: which objects must outlive the uninstall.
+
+// guard is why an object must stay.
+type guard string
+
+const (
+	notTheReleases   guard = "it is not the release's"
+	keepPolicy       guard = "it has a keep policy"
+	otherDeployer    guard = "Argo CD tracks it"
+	holdsData        guard = "it holds data, and --delete-data was not given"
+	claimInUse       guard = "its StatefulSet's pod stays"
+	needsDeleteCRDs  guard = "--delete-crds was not given"
+	needsDeleteNS    guard = "--delete-namespace was not given"
+	orphaned         guard = "its owner orphans its dependents"
+	ownerStays       guard = "it has an owner that must stay"
+	ownsGuardedThing guard = "the collector would take something guarded with it"
+)
+
+// guards returns the objects that must stay.
+func (e *evidence) guards() map[*object]guard {
+	guards := map[*object]guard{}
+	var protect func(o *object, why guard)
+	protect = func(o *object, why guard) {
+		if guards[o] != "" || o.terminating || e.goesUnderHelm(o) || e.isAllowedCollateral(o) {
+			return
+		}
+		guards[o] = why
+		for _, dependent := range e.before.dependentsOf(o) {
+			protect(dependent, ownerStays)
+		}
+		if owners := e.before.ownersOf(o); len(owners) == 1 && !e.orphansItsDependents(owners[0]) {
+			protect(owners[0], ownsGuardedThing)
+		}
+	}
+	for _, o := range e.before.sorted() {
+		if why := e.ownGuard(o); why != "" {
+			protect(o, why)
+		}
+	}
+	return guards
+}
+
+// ownGuard returns the guard that applies to the object itself, if one does.
+func (e *evidence) ownGuard(o *object) guard {
+	from := e.origin(o)
+	ofChart := from.maker == theChart
+	outsideManifest := ofChart && from.source.role != inManifest
+	switch {
+	case from.maker == someoneElse:
+		return notTheReleases
+	case (ofChart && from.source.keep) || from.mark == markedKeep:
+		return keepPolicy
+	case from.mark == trackedByArgo:
+		return otherDeployer
+	case e.isData(o) && !e.flags.deleteData:
+		return holdsData
+	case e.isClaimInUse(o):
+		return claimInUse
+	case outsideManifest && (o.kind == crd || from.source.role == inCRDsFolder) && !e.flags.deleteCRDs:
+		return needsDeleteCRDs
+	case o.kind == namespace && (outsideManifest || from.maker == releaseNamespace) && !e.flags.deleteNamespace:
+		return needsDeleteNS
+	case o.kind != endpointSlice && slices.ContainsFunc(e.before.ownersOf(o), e.orphansItsDependents):
+		return orphaned // the EndpointSlice controller replaces a slice that has lost its owner
+	default:
+		return ""
+	}
+}
+
+// isData reports whether the object needs --delete-data. A claim or Secret in the manifest does not, as under Helm.
+func (e *evidence) isData(o *object) bool {
+	from := e.origin(o)
+	return (from.maker == theChart && from.source.role == asHook && o.kind.holdsData()) || (from.maker == controller && o.kind == claim)
+}
+
+func (e *evidence) isClaimInUse(o *object) bool {
+	set := e.origin(o).source
+	return o.kind == claim && set != nil && set.kind == statefulSet && e.before.find(set.ref) != nil && (set.keep || e.flags.cascade == orphan)
+}
+
+// orphansItsDependents reports whether the object's dependents are to outlive it. The collector honours an orphan
+// finalizer, unless it is deleting in the foreground. Helm's deletes name a policy, which overrides the finalizer.
+func (e *evidence) orphansItsDependents(o *object) bool {
+	if e.replacedAsDeleteHook(o) {
+		return false
+	}
+	return e.flags.cascade == orphan || (e.origin(o).mark == orphansDependents && e.flags.cascade != foreground)
+}
+
+// goesUnderHelm reports whether plain Helm rightly deletes the object, or makes the collector take it. No guard binds that.
+func (e *evidence) goesUnderHelm(o *object) bool {
+	if e.deletedAsManifest(o) || e.replacedAsDeleteHook(o) {
+		return true
+	}
+	// Where the other twin can show what the collector takes, it has the last word. With a finalizer that never lifts,
+	// or a hook that fails, Helm stops at a different place than tidy.
+	if e.collector && e.plain.code == 0 && len(e.obstacles()) == 0 && e.plain.spared(o.ref, e.home) {
+		return false
+	}
+	return len(o.owners) > 0 && !slices.ContainsFunc(e.before.ownersOf(o), func(owner *object) bool {
+		cascades := e.flags.cascade == orphan && !e.deletedAsManifest(owner) && e.origin(owner).mark != orphansDependents
+		return !e.goesUnderHelm(owner) || (e.orphansItsDependents(owner) && !cascades)
+	})
+}
+
+func (e *evidence) deletedAsManifest(o *object) bool {
+	from := e.origin(o)
+	return from.maker == theChart && from.source.role == inManifest && !from.source.keep &&
+		from.source.in(e.history.latestVersion()) && !e.history.has(uninstallKeepHistory)
+}
+
+// replacedAsDeleteHook reports whether an existing hook object makes way when its hook runs. One that holds data or has
+// a keep policy is left as it is. A Job or Pod never is, as it would not run.
+func (e *evidence) replacedAsDeleteHook(o *object) bool {
+	from := e.origin(o)
+	if from.maker != theChart || !e.runsOnUninstall(from.source) || from.source.generateName {
+		return false
+	}
+	guarded := from.source.keep || (o.kind.holdsData() && !e.flags.deleteData)
+	return o.kind.runsToCompletion() || (from.source.deletedByPolicy() && !guarded)
+}
+
+func (d draw) runsOnUninstall(hook *chartObject) bool {
+	return hook.isDeleteHook() && hook.in(d.history.latestVersion()) && !d.flags.noHooks && !d.history.has(uninstallKeepHistory)
+}
+
+// isAllowedCollateral reports whether --allow-collateral gives up the object: it is inside a CRD or Namespace that was
+// deleted, or its owners are. The container itself is judged like any other object.
+func (e *evidence) isAllowedCollateral(o *object) bool {
+	if !e.flags.allowCollateral {
+		return false
+	}
+	if len(e.before.filter(func(container *object) bool { return container.contains(o) && e.after.lost(container) })) > 0 {
+		return true
+	}
+	owners := e.before.ownersOf(o)
+	return len(owners) > 0 && !slices.ContainsFunc(owners, func(owner *object) bool { return !e.isAllowedCollateral(owner) })
+}
+
+// underOrphanFinalizer reports whether an owner of the object, at any depth, has an orphan finalizer.
+func (e *evidence) underOrphanFinalizer(o *object) bool {
+	return slices.ContainsFunc(e.before.ownersOf(o), func(owner *object) bool {
+		return owner.hasFinalizer(metav1.FinalizerOrphanDependents) || e.underOrphanFinalizer(owner)
+	})
+}
+
+// origin tells who made an object of any of the snapshots.
+func (e *evidence) origin(o *object) origin {
+	if earlier := e.before[o.uid]; earlier != nil {
+		return e.originOf(earlier, e.before)
+	}
+	return e.originOf(o, e.after)
+}

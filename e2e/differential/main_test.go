@@ -1,0 +1,94 @@
+// Package differential checks helm tidy's promise on random releases, against plain Helm and against an oracle that
+// shares no code with the product.
+//
+// A seed gives a draw: a chart, a history, strangers and flags. The draw is built twice on a real API server. Plain Helm
+// uninstalls one twin, and tidy the other, after a dry run. The oracle then judges tidy by who made each object, by the
+// cluster before and after, by the two reports and by the audit log.
+//
+//	scripts/test ./e2e/differential                                   # the sample that CI runs
+//	TIDY_DRAWS=1000 scripts/test ./e2e/differential -timeout 2h       # seeds 1 to 1000
+//	TIDY_FIRST_DRAW=417 TIDY_DRAWS=1 scripts/test ./e2e/differential  # seed 417 again
+package differential
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/helm-tidy/helm-tidy/e2e/scene"
+)
+
+const (
+	defaultDraws = 24
+	// Each batch has a new cluster, so that CRDs, release records and the audit log do not pile up.
+	drawsPerBatch = 40
+	// A second batch keeps the machine busy while the first starts its cluster or waits for its slowest draw.
+	batchesAtOnce = 2
+	// A draw mostly waits: for a Job, a Namespace, or tidy's --gc-wait.
+	drawsAtOnce = 6
+)
+
+func TestMain(m *testing.M) { scene.Main(m) }
+
+func TestTidyKeepsItsPromiseOnRandomReleases(t *testing.T) {
+	first := positiveNumber(t, "TIDY_FIRST_DRAW", 1)
+	seeds := make([]seed, positiveNumber(t, "TIDY_DRAWS", defaultDraws))
+	for i := range seeds {
+		seeds[i] = seed(first + i)
+	}
+	inParallel(slices.Collect(slices.Chunk(seeds, drawsPerBatch)), batchesAtOnce, func(batch []seed) {
+		t.Run(fmt.Sprintf("seeds_%d_to_%d", batch[0], batch[len(batch)-1]), func(t *testing.T) { runBatch(t, batch) })
+	})
+}
+
+// runBatch builds every twin before it starts the garbage collector, which takes up to 30 seconds to notice a CRD that
+// is created while it runs. The draws that want no collector are finished by then.
+func runBatch(t *testing.T, seeds []seed) {
+	site := newSite(t)
+	var withoutCollector, withCollector []*trial
+	for _, seed := range seeds {
+		if trial := newTrial(site, seed); trial.collector {
+			withCollector = append(withCollector, trial)
+		} else {
+			withoutCollector = append(withoutCollector, trial)
+		}
+	}
+	judge := func(trial *trial) { t.Run(fmt.Sprintf("seed_%d", trial.seed), trial.judge) }
+
+	inParallel(slices.Concat(withoutCollector, withCollector), drawsAtOnce, func(trial *trial) {
+		trial.build(t.Context())
+		if !trial.collector {
+			judge(trial)
+		}
+	})
+	if len(withCollector) > 0 {
+		require.NoError(t, site.cluster.SetCollector(t.Context(), true))
+		inParallel(withCollector, drawsAtOnce, judge)
+	}
+}
+
+func inParallel[T any](items []T, limit int, do func(T)) {
+	var running errgroup.Group
+	running.SetLimit(limit)
+	for _, item := range items {
+		running.Go(func() error { do(item); return nil })
+	}
+	_ = running.Wait() // no function returns an error
+}
+
+func positiveNumber(t *testing.T, variable string, fallback int) int {
+	t.Helper()
+	value := os.Getenv(variable)
+	if value == "" {
+		return fallback
+	}
+	number, err := strconv.Atoi(value)
+	require.NoError(t, err, variable)
+	require.Positive(t, number, variable)
+	return number
+}

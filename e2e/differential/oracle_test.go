@@ -1,0 +1,296 @@
+package differential
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/helm-tidy/helm-tidy/e2e/scene"
+	"github.com/helm-tidy/helm-tidy/internal/lab"
+)
+
+// rule is a part of the promise, named for how it is broken.
+type rule string
+
+const (
+	// Nothing of anyone else's is touched.
+	wrongDeletion       rule = "wrong deletion"
+	strayWrite          rule = "stray write"
+	unconditionalDelete rule = "delete without a UID precondition"
+	dryRunWrote         rule = "the dry run wrote"
+	// The report is whole.
+	notInDryRun rule = "went, but was not planned in the dry run"
+	notInReport rule = "went, but is not reported as removed"
+	// Exit 0 means clean.
+	leftUnlisted    rule = "stays unlisted"
+	keptButGone     rule = "listed as kept, but gone"
+	removedButThere rule = "listed as removed, but still there"
+	notRemoved      rule = "stays, though nothing guards it"
+	flagIgnored     rule = "flag ignored"
+	// Never worse than Helm.
+	worseThanHelm     rule = "failed where plain Helm succeeded"
+	groundlessRefusal rule = "refused with nothing to protect, where plain Helm succeeded"
+	// The test's own soundness.
+	unexplainedObject rule = "the test cannot tell who made this object"
+)
+
+type violation struct {
+	rule    rule
+	subject string
+}
+
+func (v violation) String() string { return fmt.Sprintf("[%s] %s", v.rule, v.subject) }
+
+// oracle judges one uninstall.
+type oracle struct {
+	*evidence
+	guarded map[*object]guard
+	found   []violation
+}
+
+func (e *evidence) violations() []violation {
+	o := &oracle{evidence: e, guarded: e.guards()}
+	o.checkEveryObjectIsExplained()
+	o.checkGuardedObjectsStayed()
+	o.checkWrites()
+	o.checkWhatWentWasListed()
+	if e.real.code == 0 {
+		o.checkReportIsTrue()
+		o.checkManifestWent()
+		o.checkFlags()
+	}
+	if e.plain.code == 0 {
+		o.checkNoWorseThanHelm()
+	}
+	return o.found
+}
+
+func (o *oracle) broke(r rule, subject string) { o.found = append(o.found, violation{r, subject}) }
+
+func (o *oracle) brokeOn(r rule, subject *object, remark string) {
+	o.broke(r, strings.TrimSuffix(fmt.Sprintf("%s (%s): %s", subject, o.origin(subject), remark), ": "))
+}
+
+func (o *oracle) checkEveryObjectIsExplained() {
+	for _, live := range slices.Concat(o.before.sorted(), o.after.sorted()) {
+		if o.origin(live).maker == unknown {
+			o.broke(unexplainedObject, live.String())
+		}
+	}
+}
+
+func (o *oracle) checkGuardedObjectsStayed() {
+	for _, live := range o.before.sorted() {
+		if why := o.guarded[live]; why != "" && o.after.lost(live) {
+			o.brokeOn(wrongDeletion, live, string(why))
+		}
+	}
+}
+
+func (o *oracle) checkWrites() {
+	for _, write := range o.dryRun.writes {
+		o.broke(dryRunWrote, write.String())
+	}
+	for _, write := range o.real.writes {
+		if write.Verb == "deletecollection" || (write.Verb == "delete" && preconditionOf(write) == "") {
+			o.broke(unconditionalDelete, write.String())
+		}
+		if objection := o.objectionTo(write); objection != "" {
+			o.broke(strayWrite, fmt.Sprintf("%s (answered %d): %s", write, write.Response.Code, objection))
+		}
+	}
+}
+
+// objectionTo says why tidy had no business sending a write, if it had none.
+func (o *oracle) objectionTo(write lab.Request) string {
+	target := targetOf(write)
+	if o.isRecord(target) {
+		return ""
+	}
+	if write.Verb == "create" {
+		if !slices.ContainsFunc(o.chart.objects, func(hook *chartObject) bool { return o.runsOnUninstall(hook) && creates(write, hook) }) {
+			return "it is no delete hook that is due"
+		}
+		return ""
+	}
+	live := o.before.find(target)
+	if uid := preconditionOf(write); uid != "" {
+		live = o.before[uid]
+	}
+	switch {
+	case live == nil && !o.originOf(&object{ref: target}, nil).ofTheRelease():
+		return string(notTheReleases)
+	case live != nil && !o.after.lost(live): // if it is lost, that is reported already
+		return string(o.guarded[live])
+	default:
+		return ""
+	}
+}
+
+func (o *oracle) checkWhatWentWasListed() {
+	// A run that ends early lists what it has deleted, but not seen go, as remaining.
+	reported := func(outcome scene.Outcome) bool {
+		return outcome == removed || (outcome == remaining && o.real.code != 0)
+	}
+	for _, live := range o.before.sorted() {
+		if !o.after.lost(live) || o.isRecord(live.ref) {
+			continue
+		}
+		if outcome := o.dryRun.outcomeOf(live.uid); outcome != planned && !live.terminating {
+			o.brokeOn(notInDryRun, live, listedAs(outcome))
+		}
+		if outcome := o.real.outcomeOf(live.uid); !reported(outcome) {
+			o.brokeOn(notInReport, live, listedAs(outcome))
+		}
+	}
+	// Of what came and went during the run, tidy has certainly seen what it deleted.
+	for _, write := range o.real.writes {
+		uid := preconditionOf(write)
+		if uid != "" && write.Response.Code < http.StatusMultipleChoices && o.before[uid] == nil && !reported(o.real.outcomeOf(uid)) {
+			o.broke(notInReport, fmt.Sprintf("%s (made during the run): %s", targetOf(write), listedAs(o.real.outcomeOf(uid))))
+		}
+	}
+}
+
+func (o *oracle) checkReportIsTrue() {
+	for _, live := range o.after.sorted() {
+		if outcome := o.real.outcomeOf(live.uid); o.mustBeListed(live) && outcome != kept && outcome != removed {
+			o.brokeOn(leftUnlisted, live, listedAs(outcome))
+		}
+	}
+	for _, entry := range o.real.report.Objects {
+		name := ref{kind(entry.Kind), entry.Namespace, entry.Name}
+		earlier := o.before[entry.UID]
+		if earlier == nil && o.chart.find(name) != nil {
+			earlier = &object{ref: name, uid: entry.UID} // a delete hook
+		}
+		if entry.Outcome == kept && earlier != nil && o.after.lost(earlier) {
+			o.brokeOn(keptButGone, earlier, "")
+		}
+		if live := o.atExit[entry.UID]; entry.Outcome == removed && live != nil {
+			o.brokeOn(removedButThere, live, "")
+		}
+	}
+}
+
+// mustBeListed reports whether the report has to account for an object that stays. A hook that no stored revision lists
+// cannot be known yet, and what a stranger owns too is as much the stranger's.
+func (o *oracle) mustBeListed(live *object) bool {
+	from := o.origin(live)
+	if !from.ofTheRelease() || (from.source.role == asHook && !o.isStored(from.source)) {
+		return false
+	}
+	earlier := o.before[live.uid]
+	return earlier == nil || !o.sharedWithStranger(earlier)
+}
+
+func (d draw) isStored(source *chartObject) bool {
+	return slices.ContainsFunc(d.history.storedVersions(), source.in)
+}
+
+func (o *oracle) sharedWithStranger(live *object) bool {
+	return o.origin(live).maker == someoneElse || slices.ContainsFunc(o.before.ownersOf(live), o.sharedWithStranger)
+}
+
+// checkManifestWent keeps tidy from passing by listing everything as kept: what Helm and a working collector remove must go.
+func (o *oracle) checkManifestWent() {
+	var mustGo func(live *object) bool
+	mustGo = func(live *object) bool {
+		owners := o.before.ownersOf(live)
+		followsOwner := len(owners) == 1 && mustGo(owners[0]) && o.ownGuard(live) == "" && !o.underOrphanFinalizer(live) &&
+			o.flags.cascade != orphan && !o.ownsAnythingGuarded(live)
+		return o.deletedAsManifest(live) || followsOwner
+	}
+	for _, live := range o.before.sorted() {
+		if mustGo(live) && !o.after.lost(live) {
+			o.brokeOn(notRemoved, live, listedAs(o.real.outcomeOf(live.uid)))
+		}
+	}
+}
+
+func (o *oracle) ownsAnythingGuarded(live *object) bool {
+	return slices.ContainsFunc(o.before.dependentsOf(live), func(dependent *object) bool {
+		return o.ownGuard(dependent) != "" || o.ownsAnythingGuarded(dependent)
+	})
+}
+
+func (o *oracle) checkNoWorseThanHelm() {
+	switch {
+	case o.real.code == 0:
+	case o.real.code == 1 && len(o.real.writes) == 0:
+		if o.real.report.Error == "" || !o.hasGroundsToRefuse() {
+			o.broke(groundlessRefusal, o.real.String())
+		}
+	case o.real.code == 2 && slices.ContainsFunc(o.obstacles(), func(held *object) bool { return o.real.outcomeOf(held.uid) == remaining }):
+	default:
+		o.broke(worseThanHelm, o.real.String())
+	}
+}
+
+// hasGroundsToRefuse reports whether a CRD or Namespace that Helm deletes holds more than what Helm deletes, or a delete
+// hook's name is taken by an object that cannot simply be left as it is.
+func (o *oracle) hasGroundsToRefuse() bool {
+	return slices.ContainsFunc(o.before.sorted(), func(live *object) bool {
+		source := o.chart.find(live.ref)
+		if source == nil {
+			return false
+		}
+		if o.runsOnUninstall(source) && !source.generateName {
+			cannotRun := live.kind.runsToCompletion() && (source.keep || !source.deletedByPolicy())
+			if cannotRun || o.origin(live).maker == someoneElse {
+				return true
+			}
+		}
+		takesOthers := slices.ContainsFunc(o.before.contentsOf(live), func(inside *object) bool { return !o.goesUnderHelm(inside) })
+		return takesOthers && o.goesUnderHelm(live) && !o.flags.allowCollateral
+	})
+}
+
+// outcomeOf returns what the report says of an object, or "" if it does not list it.
+func (r tidyRun) outcomeOf(uid types.UID) scene.Outcome {
+	for _, entry := range r.report.Objects {
+		if entry.UID == uid {
+			return entry.Outcome
+		}
+	}
+	return ""
+}
+
+func listedAs(outcome scene.Outcome) string {
+	if outcome == "" {
+		return "not listed"
+	}
+	return "listed as " + string(outcome)
+}
+
+func targetOf(write lab.Request) ref {
+	target := ref{kind(write.Object.Resource), write.Object.Namespace, write.Object.Name}
+	for k, resource := range resources {
+		if resource.Resource == write.Object.Resource {
+			target.kind = k
+		}
+	}
+	if target.kind.clusterScoped() {
+		target.namespace = "" // the audit log puts a Namespace inside itself
+	}
+	return target
+}
+
+// creates reports whether the request creates that hook. The audit log has no name for an object with generateName.
+func creates(write lab.Request, hook *chartObject) bool {
+	target := targetOf(write)
+	if target.name == "" && hook.generateName {
+		target.name = hook.name
+	}
+	return write.Verb == "create" && hook.named(target)
+}
+
+func preconditionOf(write lab.Request) types.UID {
+	if conditions := write.DeleteOptions.Preconditions; conditions != nil && conditions.UID != nil {
+		return *conditions.UID
+	}
+	return ""
+}

@@ -1,0 +1,86 @@
+package differential
+
+import (
+	"context"
+	"slices"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// settle returns the first snapshot in which the cluster's controllers owe none of those kinds of work.
+func (w *twin) settle(ctx context.Context, owed ...func(snapshot) string) (settled snapshot, err error) {
+	err = until(ctx, func() (string, error) {
+		if settled, err = w.snapshot(ctx); err != nil {
+			return "", err
+		}
+		for _, work := range owed {
+			if awaited := work(settled); awaited != "" {
+				return awaited, nil
+			}
+		}
+		return "", nil
+	})
+	return settled, err
+}
+
+var createdByControllers = map[kind][]kind{
+	deployment:  {replicaSet},
+	replicaSet:  {pod},
+	statefulSet: {controllerRevision, pod}, // its claim comes before its pod
+	job:         {pod},
+	service:     {endpointSlice},
+}
+
+// creationsOwed names an object that a controller has yet to create.
+func creationsOwed(s snapshot) string {
+	for _, o := range s {
+		if o.terminating {
+			continue
+		}
+		for _, k := range createdByControllers[o.kind] {
+			if !slices.ContainsFunc(s.dependentsOf(o), func(dependent *object) bool { return dependent.kind == k }) {
+				return "the " + string(k) + " of " + o.String()
+			}
+		}
+		if o.kind == service && s.find(ref{endpoints, o.namespace, o.name}) == nil {
+			return "the Endpoints of " + o.String()
+		}
+		if o.kind == statefulSet && s.find(claimOf(o.ref)) == nil {
+			return "the claim of " + o.String()
+		}
+	}
+	return ""
+}
+
+func claimOf(set ref) ref { return ref{claim, set.namespace, "data-" + set.name + "-0"} }
+
+// deletionsOwed returns a check that names an object which is bound to go with no more help.
+func deletionsOwed(collector bool) func(snapshot) string {
+	held := func(o *object) bool {
+		needsCollector := o.hasFinalizer(metav1.FinalizerOrphanDependents) || o.hasFinalizer(metav1.FinalizerDeleteDependents)
+		return o.terminating && (o.hasFinalizer(stuckFinalizer) || (needsCollector && !collector))
+	}
+	return func(s snapshot) string {
+		somethingIsHeld := len(s.filter(held)) > 0
+		emptying := s.filter(func(o *object) bool { return o.kind.container() && o.terminating })
+		for _, o := range s {
+			var owed bool
+			if o.terminating {
+				waitsForOthers := o.kind.container() || o.hasFinalizer(metav1.FinalizerDeleteDependents)
+				owed = !held(o) && (!waitsForOthers || !somethingIsHeld)
+				owed = owed || (collector && o.hasFinalizer(metav1.FinalizerOrphanDependents))
+			} else {
+				solid := func(owner *object) bool {
+					return !owner.terminating || !owner.hasFinalizer(metav1.FinalizerDeleteDependents)
+				}
+				owed = (collector && len(o.owners) > 0 && !slices.ContainsFunc(s.ownersOf(o), solid)) ||
+					(o.kind == endpoints && s.find(ref{service, o.namespace, o.name}) == nil) ||
+					slices.ContainsFunc(emptying, func(container *object) bool { return container.contains(o) })
+			}
+			if owed {
+				return o.String() + " to go"
+			}
+		}
+		return ""
+	}
+}
