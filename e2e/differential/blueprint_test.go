@@ -70,6 +70,7 @@ func (k kind) runsToCompletion() bool { return k == job || k == pod }
 const (
 	instanceLabel          = "app.kubernetes.io/instance"
 	tidyReleaseLabel       = "helm-tidy/release"
+	tidyNamespaceLabel     = "helm-tidy/release-namespace"
 	hookAnnotation         = "helm.sh/hook"
 	deletePolicyAnnotation = "helm.sh/hook-delete-policy"
 	keepAnnotation         = "helm.sh/resource-policy"

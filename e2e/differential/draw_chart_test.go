@@ -85,7 +85,7 @@ func (d *draw) drawManifestObject(r dice, k kind) {
 	o.inList = !o.keep && r.chance(10)
 	if r.chance(8) {
 		o.finalizer = pick(r, metav1.FinalizerDeleteDependents, metav1.FinalizerOrphanDependents)
-	} else if o.onlyIn == 0 && r.chance(2) {
+	} else if o.onlyIn == 0 && !o.keep && r.chance(3) {
 		o.finalizer = stuckFinalizer
 	}
 	drawChain(r, o, 40)
@@ -102,7 +102,7 @@ func (d *draw) drawHook(r dice, k kind) {
 		nil, nil, {beforeHookCreation}, {hookSucceeded}, {hookFailed}, {beforeHookCreation, hookSucceeded}, {hookSucceeded, hookFailed},
 	}...)
 	switch {
-	case (k == job || k == configMap) && d.helm == scene.Helm3 && r.chance(20):
+	case (k == job || k == configMap) && d.helm == scene.Helm3 && r.chance(30):
 		// Helm 4 cannot apply an object that has no name, and Helm 3 cannot delete one.
 		o.name, o.generateName, o.policies = o.name+"-", true, []deletePolicy{hookFailed}
 		return

@@ -2,6 +2,8 @@ package differential
 
 import (
 	"slices"
+
+	"github.com/helm-tidy/helm-tidy/e2e/scene"
 )
 
 // fieldManager is the program that the API server records as an object's writer.
@@ -50,9 +52,9 @@ func (d *draw) drawStrangers(r dice) {
 		s := d.addStranger(d.home.ref(pick(r, configMap, secret, claim, deployment, gadget), "shop-lookalike"), "has the release's instance label")
 		s.labels, s.manager = map[string]string{instanceLabel: releaseName}, pick(r, kubectl, operator)
 	}
-	if r.chance(12) {
+	if r.chance(10) || (d.postRendered && r.chance(30)) {
 		s := d.addStranger(d.home.ref(job, "shop-import"), "rendered through the post-renderer by Argo CD")
-		s.labels = map[string]string{instanceLabel: releaseName, tidyReleaseLabel: releaseName}
+		s.labels = map[string]string{instanceLabel: releaseName, tidyReleaseLabel: releaseName, tidyNamespaceLabel: string(d.home)}
 		s.annotations, s.manager = argoMarks(s.ref), argoCD
 	}
 	if r.chance(15) {
@@ -70,7 +72,7 @@ func (d *draw) addStranger(name ref, story string) *stranger {
 func (d *draw) drawNamesake(r dice, o *chartObject) {
 	switch {
 	case o.role == inCRDsFolder:
-		if r.chance(10) {
+		if d.helm == scene.Helm3 && r.chance(10) { // Helm 4 would apply its own over it
 			d.addStranger(o.ref, "was there first, so Helm skipped the one in crds/").beforeInstall = true
 		}
 	case o.kind.container() || o.kind == statefulSet || !r.chance(35):

@@ -16,11 +16,13 @@ type draw struct {
 	home      home
 	helm      scene.Option
 	collector bool
-	history   history
-	chart     chart
-	strangers []stranger
-	neighbour *neighbour
-	flags     flags
+	// postRendered has the chart installed and upgraded through tidy's post-renderer, which adds tracking labels.
+	postRendered bool
+	history      history
+	chart        chart
+	strangers    []stranger
+	neighbour    *neighbour
+	flags        flags
 }
 
 // newDraw gives the same draw for the same seed, but for the names that come from home.
@@ -30,6 +32,8 @@ func newDraw(s seed, h home) draw {
 	if r.chance(25) {
 		d.helm = scene.Helm4
 	}
+	// Helm 4 passes hooks to a post-renderer too, and takes their Lists apart on the way.
+	d.postRendered = d.helm == scene.Helm3 && r.chance(25)
 	d.history = drawHistory(r)
 	d.flags = drawFlags(r)
 	d.drawChart(r)
@@ -39,8 +43,8 @@ func newDraw(s seed, h home) draw {
 
 func (d draw) String() string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "Helm %d; collector on: %t; instance labels: %t\n",
-		map[scene.Option]int{scene.Helm3: 3, scene.Helm4: 4}[d.helm], d.collector, d.chart.labelled)
+	fmt.Fprintf(&text, "Helm %d; collector on: %t; instance labels: %t; post-rendered: %t\n",
+		map[scene.Option]int{scene.Helm3: 3, scene.Helm4: 4}[d.helm], d.collector, d.chart.labelled, d.postRendered)
 	fmt.Fprintf(&text, "history: %s\nflags: %s\nchart:\n", d.history, strings.Join(d.flags.forTidy(), " "))
 	for _, o := range d.chart.objects {
 		fmt.Fprintf(&text, "  %s\n", o)
@@ -168,6 +172,7 @@ func drawFlags(r dice) flags {
 		cascade: background, keepHistory: r.chance(12), noHooks: r.chance(12),
 		deleteData: r.chance(40), deleteCRDs: r.chance(40), deleteNamespace: r.chance(15), allowCollateral: r.chance(40),
 	}
+	f.keepHistory = f.keepHistory && !f.deleteNamespace // tidy rejects the pair, as the history is in the namespace
 	if r.chance(25) {
 		f.cascade = pick(r, foreground, foreground, orphan)
 	}

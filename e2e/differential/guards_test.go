@@ -1,6 +1,7 @@
 package differential
 
 import (
+	"cmp"
 	"slices"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -32,7 +33,7 @@ func (e *evidence) guards() map[*object]guard {
 		if guards[o] != "" || o.terminating || e.goesUnderHelm(o) || e.isAllowedCollateral(o) {
 			return
 		}
-		guards[o] = why
+		guards[o] = cmp.Or(e.ownGuard(o), why)
 		for _, dependent := range e.before.dependentsOf(o) {
 			protect(dependent, ownerStays)
 		}

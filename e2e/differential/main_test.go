@@ -61,7 +61,7 @@ func runBatch(t *testing.T, seeds []seed) {
 	judge := func(trial *trial) { t.Run(fmt.Sprintf("seed_%d", trial.seed), trial.judge) }
 
 	inParallel(slices.Concat(withoutCollector, withCollector), drawsAtOnce, func(trial *trial) {
-		trial.build(t.Context())
+		trial.build(t)
 		if !trial.collector {
 			judge(trial)
 		}

@@ -219,12 +219,11 @@ func (o *oracle) ownsAnythingGuarded(live *object) bool {
 
 func (o *oracle) checkNoWorseThanHelm() {
 	switch {
-	case o.real.code == 0:
+	case o.real.code == 0, o.stoppedAtObstacle(o.real):
 	case o.real.code == 1 && len(o.real.writes) == 0:
 		if o.real.report.Error == "" || !o.hasGroundsToRefuse() {
 			o.broke(groundlessRefusal, o.real.String())
 		}
-	case o.real.code == 2 && slices.ContainsFunc(o.obstacles(), func(held *object) bool { return o.real.outcomeOf(held.uid) == remaining }):
 	default:
 		o.broke(worseThanHelm, o.real.String())
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -89,12 +90,29 @@ func (s *site) newUser(major scene.Option, h home) (user, error) {
 	if err != nil {
 		return user{}, err
 	}
+	cache, err := s.cacheOf(h)
+	if err != nil {
+		return user{}, err
+	}
 	kubeconfig := filepath.Join(s.dir, account.User+".kubeconfig")
 	env := []string{
-		"KUBECONFIG=" + kubeconfig, "HELM_NAMESPACE=" + string(h), "KUBECACHEDIR=" + filepath.Join(s.dir, string(h), "discovery"),
+		"KUBECONFIG=" + kubeconfig, "HELM_NAMESPACE=" + string(h), "KUBECACHEDIR=" + cache,
 		"GOGC=400", // Helm spends much of its short life collecting garbage
 	}
 	return user{account: account, helm: s.helms[major], env: env}, account.WriteKubeconfig(kubeconfig)
+}
+
+// cacheOf returns a twin's KUBECACHEDIR. Its discovery cache is its own, or Helm would miss the twin's CRD. The HTTP
+// cache, which holds megabytes of OpenAPI schemas by their hash, is shared.
+func (s *site) cacheOf(h home) (string, error) {
+	own, shared := filepath.Join(s.dir, string(h), "cache"), filepath.Join(s.dir, "http-cache")
+	if err := errors.Join(os.MkdirAll(own, 0o755), os.MkdirAll(shared, 0o755)); err != nil {
+		return "", err
+	}
+	if err := os.Symlink(shared, filepath.Join(own, "http")); !errors.Is(err, os.ErrExist) {
+		return own, err
+	}
+	return own, nil
 }
 
 // exit is how a command ended.

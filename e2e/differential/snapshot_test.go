@@ -50,7 +50,7 @@ func (w *twin) snapshot(ctx context.Context) (snapshot, error) {
 		return nil
 	}
 
-	for k := range resources {
+	for _, k := range w.possibleKinds() {
 		if k == widget {
 			continue
 		}
@@ -64,10 +64,10 @@ func (w *twin) snapshot(ctx context.Context) (snapshot, error) {
 	}
 	// No draw puts other kinds in the other namespaces.
 	for _, other := range []string{w.home.chartNamespace(), w.home.tenantNamespace()} {
+		if found.find(ref{kind: namespace, name: other}) == nil {
+			continue
+		}
 		for _, k := range []kind{configMap, secret} {
-			if found.find(ref{kind: namespace, name: other}) == nil {
-				continue
-			}
 			if err := list(k, other); err != nil {
 				return nil, err
 			}
@@ -77,6 +77,32 @@ func (w *twin) snapshot(ctx context.Context) (snapshot, error) {
 		return found, list(widget, "")
 	}
 	return found, nil
+}
+
+// possibleKinds returns the kinds that the draw can give rise to. Listing no others saves much of the API server's time.
+func (d draw) possibleKinds() []kind {
+	kinds := []kind{namespace, configMap, secret, claim}
+	objects := d.chart.objects
+	if d.neighbour != nil {
+		objects = slices.Concat(objects, d.neighbour.chart.objects)
+	}
+	for _, o := range objects {
+		kinds = append(kinds, o.kind)
+		for _, link := range o.chain {
+			kinds = append(kinds, link.kind)
+		}
+	}
+	for _, s := range d.strangers {
+		kinds = append(kinds, s.kind)
+	}
+	for i := 0; i < len(kinds); i++ {
+		kinds = append(kinds, createdByControllers[kinds[i]]...)
+	}
+	if slices.Contains(kinds, service) {
+		kinds = append(kinds, endpoints)
+	}
+	slices.Sort(kinds)
+	return slices.Compact(kinds)
 }
 
 func (s snapshot) sorted() []*object {

@@ -18,6 +18,7 @@ import (
 
 // trial is one seed's pair of twins.
 type trial struct {
+	site        *site
 	seed        seed
 	collector   bool
 	plain, tidy *twin
@@ -25,12 +26,20 @@ type trial struct {
 }
 
 func newTrial(s *site, seed seed) *trial {
-	tidy := newTwin(s, seed, "tidy")
-	return &trial{seed: seed, collector: tidy.collector, plain: newTwin(s, seed, "helm"), tidy: tidy}
+	return &trial{site: s, seed: seed, collector: newDraw(seed, "").collector}
 }
 
-func (tr *trial) build(ctx context.Context) {
-	tr.buildErr = together(func() error { return tr.plain.build(ctx) }, func() error { return tr.tidy.build(ctx) })
+// build starts afresh in other namespaces if plain Helm fails by chance while it makes the history.
+func (tr *trial) build(t *testing.T) {
+	for _, attempt := range []string{"", "b", "c"} {
+		tr.plain = newTwin(tr.site, tr.seed, home(fmt.Sprintf("seed%d%s-helm", tr.seed, attempt)))
+		tr.tidy = newTwin(tr.site, tr.seed, home(fmt.Sprintf("seed%d%s-tidy", tr.seed, attempt)))
+		tr.buildErr = together(func() error { return tr.plain.build(t.Context()) }, func() error { return tr.tidy.build(t.Context()) })
+		if tr.buildErr == nil {
+			return
+		}
+		t.Logf("seed %d was not built: %v", tr.seed, tr.buildErr)
+	}
 }
 
 func together(first, second func() error) error {
@@ -54,7 +63,7 @@ func (tr *trial) judge(t *testing.T) {
 	}
 	violations := e.violations()
 	if len(violations) == 0 {
-		t.Logf("seed %d: helm exit %d, tidy exit %d, %d objects, %d writes", tr.seed, e.plain.code, e.real.code, len(e.before), len(e.real.writes))
+		t.Logf("seed %d: plain Helm: exit %d; %d objects; tidy: %s", tr.seed, e.plain.code, len(e.before), e.real)
 		return
 	}
 	var broken strings.Builder
@@ -91,7 +100,7 @@ func (w *twin) uninstallWithHelm(ctx context.Context) (plainRun, error) {
 	if err != nil {
 		return plainRun{}, err
 	}
-	result, err := w.admin.run(ctx, append([]string{"uninstall", releaseName, "--timeout=" + patience.String()}, w.flags.forHelm()...)...)
+	result, err := w.admin.run(ctx, append([]string{"uninstall", releaseName, helmTimeout}, w.flags.forHelm()...)...)
 	if err != nil {
 		return plainRun{}, err
 	}
@@ -173,13 +182,8 @@ func (e *evidence) uninstallWithTidy(ctx context.Context) (err error) {
 // Then a short one is quicker, but on a busy machine it can end before tidy gets that far. So longer runs follow, as a
 // user's would, and count as one.
 func (e *evidence) runTidyToItsEnd(ctx context.Context, u user) (run tidyRun, err error) {
-	obstacles := e.obstacles()
-	if len(obstacles) == 0 {
+	if len(e.obstacles()) == 0 {
 		return e.runTidy(ctx, u, time.Minute)
-	}
-	heldUp := func(entry scene.Entry) bool {
-		return entry.Outcome == remaining && (entry.Reason == "finalizer" || entry.Reason == "no-collector") &&
-			slices.ContainsFunc(obstacles, func(o *object) bool { return o.uid == entry.UID })
 	}
 	for _, timeout := range []time.Duration{5 * time.Second, 15 * time.Second, time.Minute} {
 		earlier, start := run.report.Objects, time.Now()
@@ -193,7 +197,7 @@ func (e *evidence) runTidyToItsEnd(ctx context.Context, u user) (run tidyRun, er
 				run.report.Objects = append(run.report.Objects, entry)
 			}
 		}
-		if run.code == 0 || time.Since(start) < timeout || (run.code == 2 && slices.ContainsFunc(run.report.Objects, heldUp)) {
+		if run.code == 0 || time.Since(start) < timeout || e.stoppedAtObstacle(run) {
 			break
 		}
 	}
@@ -206,6 +210,15 @@ func (e *evidence) obstacles() []*object {
 	return e.before.filter(func(o *object) bool {
 		orphans := e.flags.cascade == orphan || (o.hasFinalizer(metav1.FinalizerOrphanDependents) && len(e.before.dependentsOf(o)) > 0)
 		return o.hasFinalizer(stuckFinalizer) || (orphans && !e.collector)
+	})
+}
+
+// stoppedAtObstacle reports whether the run exited 2 and blamed an obstacle, for the right reason.
+func (e *evidence) stoppedAtObstacle(run tidyRun) bool {
+	obstacles := e.obstacles()
+	return run.code == 2 && slices.ContainsFunc(run.report.Objects, func(entry scene.Entry) bool {
+		return entry.Outcome == remaining && (entry.Reason == "finalizer" || entry.Reason == "no-collector") &&
+			slices.Contains(obstacles, e.before[entry.UID])
 	})
 }
 

@@ -22,8 +22,8 @@ type twin struct {
 	strangersCreated []string
 }
 
-func newTwin(s *site, seed seed, side string) *twin {
-	return &twin{site: s, draw: newDraw(seed, home(fmt.Sprintf("seed%d-%s", seed, side))), planted: map[types.UID]origin{}}
+func newTwin(s *site, seed seed, h home) *twin {
+	return &twin{site: s, draw: newDraw(seed, h), planted: map[types.UID]origin{}}
 }
 
 // build makes the release and its surroundings. The garbage collector is off meanwhile.
@@ -77,10 +77,15 @@ func (w *twin) deploy(ctx context.Context) error {
 			return err
 		}
 	}
+	rendering := []string{skipValidation}
+	if w.postRendered {
+		rendering = append(rendering, "--post-renderer="+filepath.Join(w.admin.helm.PluginsDir(), "tidy", "bin", "helm-tidy"),
+			"--post-renderer-args=--release-name="+releaseName, "--post-renderer-args=--release-namespace="+string(w.home))
+	}
 	arguments := map[operation][]string{
-		install:         {first, skipValidation},
-		upgrade:         {second, skipValidation},
-		upgradeAndPrune: {second, skipValidation},
+		install:         append([]string{first}, rendering...),
+		upgrade:         append([]string{second}, rendering...),
+		upgradeAndPrune: append([]string{second}, rendering...),
 		rollback:        {"1"},
 	}
 	for i, s := range w.history {
@@ -93,7 +98,8 @@ func (w *twin) deploy(ctx context.Context) error {
 				return err
 			}
 		}
-		if err := w.mustRun(ctx, s, slices.Concat([]string{releaseName}, arguments[s.operation])...); err != nil {
+		command := slices.Concat(strings.Fields(string(s.operation)), []string{releaseName}, arguments[s.operation])
+		if err := w.mustRun(ctx, s.failsAt, command...); err != nil {
 			return err
 		}
 	}
@@ -103,14 +109,24 @@ func (w *twin) deploy(ctx context.Context) error {
 // skipValidation spares Helm the reading of the cluster's OpenAPI schema, which is most of its work.
 const skipValidation = "--disable-openapi-validation"
 
-// mustRun runs a step, which must fail if and only if it was drawn to.
-func (w *twin) mustRun(ctx context.Context, s step, args ...string) error {
-	result, err := w.admin.run(ctx, slices.Concat(strings.Fields(string(s.operation)), args, []string{"--timeout=" + patience.String()})...)
+// helmTimeout is shorter than patience because Helm 4 now and then misses a change to a hook, and waits all of it out.
+const helmTimeout = "--timeout=40s"
+
+// mustRun runs a Helm command, which must fail if and only if it was drawn to fail at some event.
+func (w *twin) mustRun(ctx context.Context, failsAt hookEvent, args ...string) error {
+	var result exit
+	err := until(ctx, func() (awaited string, err error) {
+		result, err = w.admin.run(ctx, append(args, helmTimeout)...)
+		if strings.Contains(result.stderr, "ensure CRDs are installed first") {
+			return "discovery to list the CRD that Helm has just created", nil // it has stored no release yet
+		}
+		return "", err
+	})
 	if err != nil {
 		return err
 	}
-	if failed := result.code != 0; failed != (s.failsAt != "") || (failed && !strings.Contains(result.stderr, string(s.failsAt))) {
-		return fmt.Errorf("helm %s did not go as drawn: %s", history{s}, result)
+	if failed := result.code != 0; failed != (failsAt != "") || !strings.Contains(result.stderr, string(failsAt)) {
+		return fmt.Errorf("helm %s did not go as drawn: %s", strings.Join(args, " "), result)
 	}
 	return nil
 }
@@ -166,7 +182,7 @@ func (w *twin) uninstallKeepingHistory(ctx context.Context) error {
 	if !w.history.has(uninstallKeepHistory) {
 		return nil
 	}
-	if err := w.mustRun(ctx, step{operation: uninstallKeepHistory}, releaseName); err != nil {
+	if err := w.mustRun(ctx, "", "uninstall", releaseName, "--keep-history"); err != nil {
 		return err
 	}
 	_, err := w.settle(ctx, deletionsOwed(false))
@@ -187,7 +203,7 @@ func (w *twin) installNeighbour(ctx context.Context) error {
 	if err := n.chart.write(path, w.home, firstVersion); err != nil {
 		return err
 	}
-	if err := w.mustRun(ctx, step{operation: install}, n.name, path, "--namespace="+n.namespace, skipValidation); err != nil {
+	if err := w.mustRun(ctx, "", "install", n.name, path, "--namespace="+n.namespace, skipValidation); err != nil {
 		return err
 	}
 	now, err := w.snapshot(ctx)
