@@ -82,6 +82,9 @@ func (d *draw) drawContainerHook(r dice, o *chartObject) {
 
 func (d *draw) drawManifestObject(r dice, k kind) {
 	o := d.add(&chartObject{ref: d.newRef(r, k), role: inManifest, keep: r.chance(15), onlyIn: d.drawVersion(r)})
+	if k == statefulSet && d.history.has(rollback) && o.onlyIn == firstVersion {
+		o.onlyIn = 0 // with no collector, the first set's pod would keep the name that the restored set needs
+	}
 	o.inList = !o.keep && r.chance(10)
 	if r.chance(8) {
 		o.finalizer = pick(r, metav1.FinalizerDeleteDependents, metav1.FinalizerOrphanDependents)

@@ -107,8 +107,9 @@ func (e *evidence) goesUnderHelm(o *object) bool {
 		return false
 	}
 	return len(o.owners) > 0 && !slices.ContainsFunc(e.before.ownersOf(o), func(owner *object) bool {
-		cascades := e.flags.cascade == orphan && !e.deletedAsManifest(owner) && e.origin(owner).mark != orphansDependents
-		return !e.goesUnderHelm(owner) || (e.orphansItsDependents(owner) && !cascades)
+		// --cascade=orphan governs Helm's own deletes, and not those that the collector goes on to make.
+		orphans := e.orphansItsDependents(owner) && (e.deletedAsManifest(owner) || e.origin(owner).mark == orphansDependents)
+		return orphans || !e.goesUnderHelm(owner)
 	})
 }
 

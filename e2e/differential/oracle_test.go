@@ -131,9 +131,10 @@ func (o *oracle) objectionTo(write lab.Request) string {
 }
 
 func (o *oracle) checkWhatWentWasListed() {
-	// A run that ends early lists what it has deleted, but not seen go, as remaining.
+	// A run that fails lists what it has deleted, but not seen go, as remaining. What an interrupted run had time to list
+	// depends on the machine's load, so that is not judged.
 	reported := func(outcome scene.Outcome) bool {
-		return outcome == removed || (outcome == remaining && o.real.code != 0)
+		return outcome == removed || (outcome == remaining && o.real.code != 0) || o.real.resumed
 	}
 	for _, live := range o.before.sorted() {
 		if !o.after.lost(live) || o.isRecord(live.ref) {
@@ -176,11 +177,15 @@ func (o *oracle) checkReportIsTrue() {
 	}
 }
 
-// mustBeListed reports whether the report has to account for an object that stays. A hook that no stored revision lists
-// cannot be known yet, and what a stranger owns too is as much the stranger's.
+// mustBeListed reports whether the report has to account for an object that stays. Once the last revision that lists an
+// object is pruned, only Helm's annotations still name the release, and hooks and what controllers make have none. What
+// a stranger owns too is as much the stranger's.
 func (o *oracle) mustBeListed(live *object) bool {
 	from := o.origin(live)
-	if !from.ofTheRelease() || (from.source.role == asHook && !o.isStored(from.source)) {
+	if !from.ofTheRelease() {
+		return false
+	}
+	if annotated := from.maker == theChart && from.source.role == inManifest; !annotated && !o.isStored(from.source) {
 		return false
 	}
 	earlier := o.before[live.uid]

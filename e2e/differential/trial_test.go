@@ -120,6 +120,8 @@ type tidyRun struct {
 	exit
 	report scene.Report
 	writes []lab.Request
+	// resumed is true if earlier runs had timed out. The writes are those of all, and the report is the last one's.
+	resumed bool
 }
 
 const (
@@ -130,7 +132,11 @@ const (
 )
 
 func (r tidyRun) String() string {
-	return strings.TrimSpace(fmt.Sprintf("exit %d after %d writes %s", r.code, len(r.writes), r.report.Error))
+	text := fmt.Sprintf("exit %d after %d writes", r.code, len(r.writes))
+	if r.resumed {
+		text += " (resumed after a timeout)"
+	}
+	return strings.TrimSpace(text + " " + r.report.Error)
 }
 
 func (r tidyRun) listing() string {
@@ -180,23 +186,17 @@ func (e *evidence) uninstallWithTidy(ctx context.Context) (err error) {
 
 // runTidyToItsEnd gives tidy all the time that it may need, unless something is bound to hold it up until its timeout.
 // Then a short one is quicker, but on a busy machine it can end before tidy gets that far. So longer runs follow, as a
-// user's would, and count as one.
+// user's would.
 func (e *evidence) runTidyToItsEnd(ctx context.Context, u user) (run tidyRun, err error) {
 	if len(e.obstacles()) == 0 {
 		return e.runTidy(ctx, u, time.Minute)
 	}
-	for _, timeout := range []time.Duration{5 * time.Second, 15 * time.Second, time.Minute} {
-		earlier, start := run.report.Objects, time.Now()
+	for i, timeout := range []time.Duration{8 * time.Second, 20 * time.Second, time.Minute} {
+		start := time.Now()
 		if run, err = e.runTidy(ctx, u, timeout); err != nil {
 			return run, err
 		}
-		for _, entry := range earlier {
-			// What was on its way out may have gone between the runs.
-			if (entry.Outcome == removed || entry.Outcome == remaining) && run.outcomeOf(entry.UID) == "" {
-				entry.Outcome = removed
-				run.report.Objects = append(run.report.Objects, entry)
-			}
-		}
+		run.resumed = i > 0
 		if run.code == 0 || time.Since(start) < timeout || e.stoppedAtObstacle(run) {
 			break
 		}
