@@ -131,7 +131,7 @@ func (o *chartObject) String() string {
 
 type chart struct {
 	objects []*chartObject
-	// labelled gives every object the release's instance label, as most charts do.
+	// labelled gives the templates' named objects the release's instance label, as most charts do.
 	labelled bool
 }
 
@@ -174,7 +174,7 @@ func (c chart) document(o *chartObject, h home) string {
 	if b.namespace == string(h) {
 		b.namespace = "" // as in most charts
 	}
-	if c.labelled && o.role != inCRDsFolder {
+	if c.labelled && o.role != inCRDsFolder && !o.generateName {
 		b.labels = map[string]string{instanceLabel: releaseName}
 	}
 	if o.keep {

@@ -107,7 +107,8 @@ func (d *draw) drawHook(r dice, k kind) {
 	switch {
 	case (k == job || k == configMap) && d.helm == scene.Helm3 && r.chance(30):
 		// Helm 4 cannot apply an object that has no name, and Helm 3 cannot delete one.
-		o.name, o.generateName, o.policies = o.name+"-", true, []deletePolicy{hookFailed}
+		o.generateName, o.policies = true, []deletePolicy{hookFailed}
+		o.name = strings.TrimPrefix(o.name, "shop-") + "-" // as in "migrate-": only the stored hook ties it to the release
 		return
 	case !k.runsToCompletion() && r.chance(15):
 		o.inList = true
