@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/stretchr/testify/require"
 
@@ -17,7 +18,10 @@ func (s *Scene) UninstallUntilHeld(ref string, reason Reason, flags ...string) R
 	var result Result
 	for _, timeout := range []string{"3s", "10s", "40s"} {
 		result = s.Uninstall(append([]string{"--timeout=" + timeout}, flags...)...)
-		held := slices.ContainsFunc(result.Report().Entries(ref), func(e Entry) bool { return e.Outcome == "remaining" && e.Reason == reason })
+		held := slices.ContainsFunc(result.Report().Entries(ref), func(e Entry) bool {
+			// A finalizer has to be some seconds old before the hint offers to remove it.
+			return e.Outcome == "remaining" && e.Reason == reason && (reason != "finalizer" || strings.Contains(e.Hint, "--remove-finalizer"))
+		})
 		if result.Code == 0 || (held && result.Code == 2) {
 			break
 		}
