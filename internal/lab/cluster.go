@@ -162,6 +162,20 @@ func (c *Cluster) startAPIServer(ctx context.Context, etcdURL string) error {
 	if c.apiServer, err = startDaemon(c.dir, program, args...); err != nil {
 		return err
 	}
+	return c.awaitAPIServer(ctx)
+}
+
+// RestartAPIServer kills the API server, calls whileDown, and returns when a new one is ready at the same address.
+func (c *Cluster) RestartAPIServer(ctx context.Context, whileDown func()) (err error) {
+	c.apiServer.stop()
+	whileDown()
+	if c.apiServer, err = c.apiServer.startAgain(); err != nil {
+		return err
+	}
+	return c.awaitAPIServer(ctx)
+}
+
+func (c *Cluster) awaitAPIServer(ctx context.Context) error {
 	return c.apiServer.await(ctx, func(ctx context.Context) error {
 		return c.Client.Discovery().RESTClient().Get().AbsPath("/readyz").MaxRetries(0).Do(ctx).Error()
 	})

@@ -20,6 +20,8 @@ type daemon struct {
 	*Process
 	name string
 	log  string
+	// startAgain starts another with the same arguments.
+	startAgain func() (*daemon, error)
 }
 
 func startDaemon(dir, program string, args ...string) (*daemon, error) {
@@ -37,7 +39,8 @@ func startDaemon(dir, program string, args ...string) (*daemon, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &daemon{Process: process, name: name, log: log.Name()}, nil
+	startAgain := func() (*daemon, error) { return startDaemon(dir, program, args...) }
+	return &daemon{Process: process, name: name, log: log.Name(), startAgain: startAgain}, nil
 }
 
 // await polls until ready succeeds. If the daemon exits or never gets there, the error ends with its log.
