@@ -67,7 +67,13 @@ func Unreachable(err error) bool {
 	}
 	_, network := errors.AsType[*net.OpError](err)
 	failed, sent := errors.AsType[*url.Error](err)
-	return network || errors.Is(err, io.ErrUnexpectedEOF) || utilnet.IsHTTP2ConnectionLost(err) || (sent && utilnet.IsProbableEOF(failed))
+	return network || errors.Is(err, io.ErrUnexpectedEOF) || utilnet.IsHTTP2ConnectionLost(err) || (sent && hungUp(failed))
+}
+
+// hungUp reports whether the other side ended a request without an answer. Over HTTP/2, a gateway that
+// has lost the API server may reset that one stream, and keep the connection open.
+func hungUp(failed *url.Error) bool {
+	return utilnet.IsProbableEOF(failed) || strings.HasPrefix(failed.Err.Error(), "stream error: ")
 }
 
 // Outage is Unreachable for a request about one kind. If a custom kind answers with an error, the

@@ -65,6 +65,7 @@ func TestAnOutageIsToldFromAnAnswerAndFromOneKindsFault(t *testing.T) {
 		"a closed connection":  {unanswered(io.EOF), true, true},
 		"a reply cut short":    {fmt.Errorf("reading the body: %w", io.ErrUnexpectedEOF), true, true},
 		"a lost HTTP/2 link":   {unanswered(errors.New("http2: client connection lost")), true, true},
+		"a reset stream":       {unanswered(errors.New("stream error: stream ID 7; INTERNAL_ERROR; received from peer")), true, true},
 
 		// A custom kind's aggregated API or conversion webhook may be all that is down.
 		"502": {answer(http.StatusBadGateway, ""), true, false},
