@@ -102,7 +102,9 @@ func (e *Engine) Step(ctx context.Context) (time.Duration, error) {
 	if ctx.Err() == nil && Transient(err) {
 		return e.noteOutage(err), nil
 	}
-	e.outage = outage{}
+	if ctx.Err() == nil { // a step that was cut short does not show that the server is back
+		e.outage = outage{}
+	}
 	return wait, err
 }
 
