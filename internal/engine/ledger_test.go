@@ -1,0 +1,78 @@
+package engine
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/helm-tidy/helm-tidy/internal/plan"
+)
+
+func (f *fixture) credited(name string) credit {
+	f.t.Helper()
+	outcome := f.outcome(name)
+	require.True(f.t, outcome.Gone, "%s is still there", name)
+	return credit{outcome.By, outcome.Why}
+}
+
+func TestHelmIsCreditedOnlyWithWhatPlainHelmWouldDelete(t *testing.T) {
+	withFixture(t, func(t *testing.T, f *fixture) {
+		f.installed("web")
+		f.installed("retired")
+		f.config.Task.Release.Manifest[configMapRef("retired")] = plan.Listing{Latest: false}
+		f.hook(PreDeleteHooks, "left")
+		f.hook(PreDeleteHooks, "expired")
+		f.record.hooks[PreDeleteHooks][1].Policy.OnSuccess = true
+
+		require.NoError(t, f.run())
+		assert.Equal(t, ByHelm, f.credited("web").by)
+		assert.Equal(t, ByHelm, f.credited("expired").by)
+		assert.Equal(t, ByTidy, f.credited("left").by)
+		assert.Equal(t, credit{ByTidy, "only an earlier revision lists it"}, f.credited("retired"))
+	})
+}
+
+func TestACollectorThatActsInItsTimeGetsTheCredit(t *testing.T) {
+	withFixture(t, func(t *testing.T, f *fixture) {
+		f.config.CollectorWait = time.Minute
+		f.dependent("child", f.installed("web"))
+		f.runFor(time.Minute - time.Second)
+		delete(f.server.objects, "child")
+
+		require.NoError(t, f.run())
+		assert.Equal(t, []string{"web"}, f.server.deletes())
+		assert.Equal(t, ByCollector, f.credited("child").by)
+		assert.False(t, f.CollectorIdle())
+	})
+}
+
+func TestTidyGetsTheCreditOnceTheCollectorsTimeIsUp(t *testing.T) {
+	withFixture(t, func(t *testing.T, f *fixture) {
+		f.config.CollectorWait = time.Minute
+		f.dependent("child", f.installed("web"))
+		f.dependent("grandchild", f.server.objects["child"])
+		began := time.Now()
+
+		require.NoError(t, f.run())
+		assert.WithinRange(t, time.Now(), began.Add(time.Minute), began.Add(time.Minute+time.Second), "the time is for all levels together")
+		assert.Equal(t, []string{"web", "child", "grandchild"}, f.server.deletes())
+		assert.Equal(t, credit{ByTidy, "the collector had not acted in 1m0s"}, f.credited("child"))
+		assert.True(t, f.CollectorIdle())
+	})
+}
+
+func TestAnObjectThatIsCreatedAgainHasAnOutcomeForEachUID(t *testing.T) {
+	withFixture(t, func(t *testing.T, f *fixture) {
+		f.installed("web")
+		f.runTo(Proving)
+		time.Sleep(time.Second)
+		f.installed("web")
+
+		require.NoError(t, f.run())
+		require.Len(t, f.Outcomes(), 2)
+		assert.Equal(t, ByHelm, f.Outcomes()[0].By)
+		assert.Equal(t, credit{ByTidy, "had been created again"}, f.credited("web"))
+	})
+}
