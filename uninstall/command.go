@@ -19,7 +19,8 @@ func (c *connection) tidy(words string, allNamespaces bool) hint.Command {
 func (c *connection) doctorCommand() hint.Command { return c.tidy("doctor", false).With("--probe") }
 
 func withCommon(c hint.Command, o Common) hint.Command {
-	c = c.When(o.DeleteData, "--delete-data").When(o.ForcePods, "--force-pods").When(o.Strict, "--strict")
+	c = c.When(o.DeleteData, "--delete-data").When(o.ForcePods, "--force-pods").When(o.Strict, "--strict").
+		When(o.DeleteAbandoned, "--delete-abandoned")
 	for _, name := range o.RemoveFinalizers {
 		c = c.With("--remove-finalizer " + plan.Quote(name))
 	}
@@ -32,7 +33,8 @@ func (c *connection) uninstallCommand(name string, o Options) hint.Command {
 		When(o.Cascade == Foreground || o.Cascade == Orphan, "--cascade "+string(o.Cascade)).
 		When(o.KeepHistory, "--keep-history").When(o.Description != "", "--description "+plan.Quote(o.Description)).
 		When(o.NoHooks, "--no-hooks").When(o.DeleteCRDs, "--delete-crds").When(o.DeleteNamespace, "--delete-namespace").
-		When(o.DeleteWebhooks, "--delete-webhooks").When(o.AllowCollateral, "--allow-collateral")
+		When(o.DeleteWebhooks, "--delete-webhooks").When(o.DeleteGenerated, "--delete-generated").When(o.DeleteAll, "--delete-all").
+		When(o.Chart != "", "--chart "+plan.Quote(o.Chart)).When(o.Chart != "" && o.PlainHTTP, "--plain-http").When(o.AllowCollateral, "--allow-collateral")
 	return withCommon(command, o.Common)
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/types"
 
@@ -60,7 +61,7 @@ func (r *run) listObjects(ctx context.Context, whole bool) {
 
 // The loss of an object that was kept for one of these reasons may be news to its owner.
 var worthAWarning = []plan.Reason{
-	plan.ReasonKeepPolicy, plan.ReasonOtherRelease, plan.ReasonOtherDeployer, plan.ReasonData, plan.ReasonInUse, plan.ReasonShared,
+	plan.ReasonReleased, plan.ReasonKeepPolicy, plan.ReasonOtherRelease, plan.ReasonOtherDeployer, plan.ReasonData, plan.ReasonInUse, plan.ReasonShared,
 }
 
 // refusedCollateral returns the CRD or Namespace that would take each object, unless the user allows that.
@@ -105,13 +106,24 @@ func (r *run) hintForRemaining(outcome engine.Outcome, finishing hint.Command) h
 
 // explainKept names the flag while a rerun can still take it, and kubectl once the proof has gone with the record.
 func (r *run) explainKept(o *Object, outcome engine.Outcome) {
+	flags := strings.Fields(outcome.Flag)
+	named := strings.Join(flags, " with ")
 	switch {
-	case outcome.Deleting() && outcome.Flag == "":
+	case outcome.Deleting() && len(flags) == 0:
 		o.Detail += "; someone has deleted it already"
-	case outcome.Flag == "":
-	case r.rerunTakesFlags || !r.engine.Phase().DeletesBegun():
-		o.Detail, o.Hint = o.Detail+"; "+outcome.Flag+" removes it", r.command.With(outcome.Flag).String()
-	default:
-		o.Detail, o.Hint = o.Detail+"; kept without "+outcome.Flag, r.kubectl("delete", outcome.Ref).String()
+	case outcome.Reason == plan.ReasonAbandoned && r.release.Name == "":
+		// Not `uninstall`: a record of that name may be there, for a release that Flux has moved to another namespace.
+		id, _ := outcome.HelmRelease()
+		o.Release, o.Hint = id.Name, r.pinned().Tidy("sweep "+plan.Quote(id.Name), id.Namespace, false).With(flags...).String()
+	case len(flags) > 0 && r.flagsStillApply():
+		o.Detail, o.Hint = o.Detail+"; "+named+" removes it", r.command.With(flags...).String()
+	case len(flags) > 0:
+		o.Detail, o.Hint = o.Detail+"; kept without "+named, r.kubectl("delete", outcome.Ref).String()
+	case outcome.Cure != plan.NoCure:
+		o.Hint = r.cure(&outcome.Verdict).String()
+	case outcome.Reason == plan.ReasonUnproven:
+		o.Hint = r.kubectl("delete", outcome.Ref).String()
 	}
 }
+
+func (r *run) flagsStillApply() bool { return r.rerunTakesFlags || !r.engine.Phase().DeletesBegun() }

@@ -28,6 +28,8 @@ type Target struct {
 	Driver string
 	// CacheDir, if set, is a folder in which to remember what other releases list, so that each record is decoded once.
 	CacheDir string
+	// These are Helm's settings of the same names, for fetching Options.Chart. Each that is empty comes from the environment.
+	RepositoryConfig, RepositoryCache, RegistryConfig string
 	// Context is the name of the kubeconfig context, for messages.
 	Context string
 	// PinContext makes the commands in hints name Context, as they must if it is not the current one.
@@ -71,6 +73,7 @@ type Common struct {
 	DryRun           bool
 	Timeout          time.Duration // for each release; zero is no limit
 	DeleteData       bool
+	DeleteAbandoned  bool
 	ForcePods        bool
 	RemoveFinalizers []string
 	Strict           bool
@@ -89,6 +92,10 @@ type Options struct {
 	DeleteNamespace bool
 	DeleteWebhooks  bool
 	AllowCollateral bool
+	DeleteGenerated bool
+	DeleteAll       bool
+	Chart           string
+	PlainHTTP       bool
 }
 
 // DefaultMaxDeletes is the default of --max-deletes.
@@ -128,6 +135,9 @@ func (o Options) validate(releases []string) error {
 	if o.DeleteNamespace && o.KeepHistory {
 		errs = append(errs, errors.New("--delete-namespace cannot go with --keep-history: the history is stored in the namespace"))
 	}
+	if o.PlainHTTP && o.Chart == "" {
+		errs = append(errs, errors.New("--plain-http is for fetching the chart, so it needs --chart"))
+	}
 	if len(releases) == 0 {
 		errs = append(errs, errors.New("no release is named"))
 	}
@@ -147,6 +157,9 @@ func (o SweepOptions) validate() error {
 	}
 	if o.Selector != "" && !o.Jobs {
 		errs = append(errs, errors.New("-l picks Jobs, so it needs --jobs"))
+	}
+	if o.DeleteAbandoned && o.Release == "" {
+		errs = append(errs, errors.New("--delete-abandoned needs a release's name; `helm tidy scan` lists the releases that have abandoned objects"))
 	}
 	if o.Release != "" {
 		errs = append(errs, release.ValidateName(o.Release))

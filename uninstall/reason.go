@@ -18,9 +18,12 @@ const (
 	ReasonFinished   = Reason(plan.ReasonFinished)
 	ReasonForeground = Reason(plan.ReasonForeground)
 	ReasonCollateral = Reason(plan.ReasonCollateral)
+	ReasonLease      = Reason(plan.ReasonLease)
+	ReasonGenerated  = Reason(plan.ReasonGenerated)
+	ReasonAbandoned  = Reason(plan.ReasonAbandoned)
 )
 
-// The guards: why an object is Kept. ReasonCollateral can be one too.
+// The guards: why an object is Kept. ReasonCollateral, ReasonGenerated and ReasonAbandoned are too, without their flags.
 const (
 	ReasonKeepPolicy    = Reason(plan.ReasonKeepPolicy)
 	ReasonOtherRelease  = Reason(plan.ReasonOtherRelease)
@@ -33,6 +36,7 @@ const (
 	ReasonTooYoung      = Reason(plan.ReasonTooYoung)
 	ReasonWouldRerun    = Reason(plan.ReasonWouldRerun)
 	ReasonUnproven      = Reason(plan.ReasonUnproven)
+	ReasonReleased      = Reason(plan.ReasonReleased)
 )
 
 // The obstacles: why an object is Remaining. ReasonCollateral can be one too.

@@ -4,6 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
 // refusal says why the engine would not begin, and what to do about it.
@@ -26,13 +31,20 @@ func (r *run) refusal(options Options) error {
 // collateralAdvice offers the narrower flags first, where they would do.
 func (r *run) collateralAdvice() error {
 	var flags []string
+	first := sets.New[string]()
 	for _, found := range r.engine.Plan().Collateral {
 		if len(found.Unread) > 0 {
 			flags = append(flags, "")
 		}
 		for _, o := range found.Objects {
-			flags = append(flags, r.engine.Plan().Verdict(o.UID).Flag)
+			flags = append(flags, strings.Split(r.engine.Plan().Verdict(o.UID).Flag, " ")...)
+			if owner := r.installedOwnerOf(o); owner != nil {
+				first.Insert(r.pinned().Tidy("uninstall "+plan.Quote(owner.Name), owner.StorageNamespace, false).String())
+			}
 		}
+	}
+	if first.Len() > 0 {
+		return fmt.Errorf("nothing was changed. Another release owns some of those objects, so uninstall that first: %s", strings.Join(sets.List(first), "; "))
 	}
 	if !slices.Contains(flags, "") {
 		return fmt.Errorf("nothing was changed. Those are the release's own, so there is no need for --allow-collateral; to remove them too, run: %s",
@@ -40,4 +52,14 @@ func (r *run) collateralAdvice() error {
 	}
 	return fmt.Errorf("nothing was changed. Move those objects, or annotate what holds them with helm.sh/resource-policy=keep, or lose them with: %s",
 		r.command.With("--allow-collateral"))
+}
+
+// installedOwnerOf returns the other release that the object's annotations name, if it is installed.
+func (r *run) installedOwnerOf(o *plan.Object) *plan.Inventory {
+	id, _ := o.HelmRelease()
+	others := r.engine.View().Others
+	if i := slices.IndexFunc(others, func(other *plan.Inventory) bool { return other.ReleaseID == id }); i >= 0 {
+		return others[i]
+	}
+	return nil
 }

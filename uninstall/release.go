@@ -15,15 +15,18 @@ import (
 	"github.com/helm-tidy/helm-tidy/internal/release"
 )
 
-// uninstall removes one release. It also returns whether the release's workloads are still as they were.
-func (c *connection) uninstall(ctx context.Context, name string, options Options) (report *Report, running bool) {
+// uninstall removes one release.
+func (c *connection) uninstall(ctx context.Context, q *queued, options Options) *Report {
 	ctx, cancel := withTimeout(ctx, options.Timeout)
 	defer cancel()
-	history, err := c.readHistory(ctx, name)
+	history, err := q.history, q.err
 	if errors.Is(err, release.ErrNotFound) {
-		return c.uninstallWithoutRecord(ctx, name, options), false
+		return c.uninstallWithoutRecord(ctx, q.name, options)
 	} else if err != nil {
-		return newReport().of(plan.ReleaseID{Name: name, Namespace: c.Namespace}, err), true
+		return newReport().of(plan.ReleaseID{Name: q.name, Namespace: c.Namespace}, err)
+	}
+	if !q.usesChart {
+		options.Chart = ""
 	}
 	r := c.newUninstall(history, options)
 	err = r.uninstall(ctx, history, options)
@@ -34,7 +37,7 @@ func (c *connection) uninstall(ctx context.Context, name string, options Options
 			}
 		}
 	}
-	return r.conclude(ctx, err), !r.engine.Phase().WorkloadsDeleted() && (err != nil || !options.DryRun)
+	return r.conclude(ctx, err)
 }
 
 const historyRetry = 250 * time.Millisecond
@@ -61,9 +64,12 @@ func (c *connection) newUninstall(history *release.History, options Options) *ru
 		options.Cascade = Orphan
 	}
 	history.Keep, history.Description = options.KeepHistory, options.Description
+	all, common := options.DeleteAll, options.Common
+	common.DeleteData = common.DeleteData || all
 	task := plan.Task{Mode: plan.Uninstall, Release: history.Inventory, Options: plan.Options{
-		Cascade: propagation[options.Cascade], KeepHistory: options.KeepHistory, DeleteCRDs: options.DeleteCRDs,
-		DeleteNamespace: options.DeleteNamespace, DeleteWebhooks: options.DeleteWebhooks, AllowCollateral: options.AllowCollateral,
+		Cascade: propagation[options.Cascade], KeepHistory: options.KeepHistory, AllowCollateral: options.AllowCollateral,
+		DeleteCRDs: options.DeleteCRDs || all, DeleteNamespace: options.DeleteNamespace || all, DeleteWebhooks: options.DeleteWebhooks || all,
+		DeleteGenerated: options.DeleteGenerated || all, DeleteKeptCRDs: all,
 	}}
 	if history.Uninstalled() {
 		task.Mode = plan.KeptHistory
@@ -72,7 +78,7 @@ func (c *connection) newUninstall(history *release.History, options Options) *ru
 		Task: task, Reach: engine.ReleaseReach(history.Inventory, c.client.Types()), Record: history,
 		Others:        c.store.Others(c.pretendReleases.Clone().Insert(history.Name)),
 		CollectorWait: options.GCWait, SkipHooks: options.NoHooks,
-	}, options.Common, c.uninstallCommand(history.Name, options))
+	}, common, c.uninstallCommand(history.Name, options))
 	r.gaps = history.Gaps
 	if options.Cascade == Orphan && asked != Orphan {
 		r.warn(fmt.Sprintf("The uninstall of %q began with --cascade orphan, and goes on that way.", history.Name))
@@ -94,31 +100,4 @@ func (r *run) uninstall(ctx context.Context, history *release.History, options O
 		return r.engine.ForeseeHooks(ctx)
 	}
 	return r.finish(ctx)
-}
-
-// advise warns, before the first write, of what the uninstall cannot see or prevent, and of flags that can have no effect.
-func (r *run) advise(history *release.History, options Options) {
-	name := history.Name
-	if bundle := history.FleetBundle(); bundle != "" && !history.Uninstalled() {
-		r.warn(fmt.Sprintf("Fleet manages %q (bundle %s) and may install it again. Remove it from Fleet first.", name, bundle))
-	}
-	for _, v := range r.engine.Plan().Verdicts {
-		if owner := v.FluxRelease(); owner != "" && v.Reason == plan.ReasonManifest {
-			r.warn(fmt.Sprintf("Flux manages %q (HelmRelease %s) and may install it again. Suspend or delete the HelmRelease first.", name, owner))
-			break
-		}
-	}
-	if history.Namespace != history.StorageNamespace {
-		r.warn(fmt.Sprintf("The record of %q is in %s, but the release's namespace is %s.", name, history.StorageNamespace, history.Namespace))
-	}
-	if options.DeleteCRDs {
-		r.warn("If a subchart has a crds/ folder, --delete-crds leaves its CRDs, because Helm does not record them. Remove those with kubectl.")
-	}
-	switch {
-	case options.Description == "":
-	case !options.KeepHistory:
-		r.warn("--description has no effect without --keep-history.")
-	case history.Uninstalled():
-		r.warn(fmt.Sprintf("--description has no effect on %q, which was uninstalled already.", name))
-	}
 }

@@ -50,7 +50,7 @@ type Object struct {
 	By         Actor     `json:"by,omitempty"`
 	Reason     Reason    `json:"reason"`
 	Detail     string    `json:"detail,omitempty"`
-	// Hint is a command that would remove the object.
+	// Hint is a command that would remove the object or, if the uninstall has left it unusable, mend it.
 	Hint string `json:"hint,omitempty"`
 }
 

@@ -32,7 +32,7 @@ func Scan(ctx context.Context, target Target, options SweepOptions) *Report {
 	return report
 }
 
-func sweep(ctx context.Context, target Target, options SweepOptions, unbounded bool) *Report {
+func sweep(ctx context.Context, target Target, options SweepOptions, scan bool) *Report {
 	if err := options.validate(); err != nil {
 		return Failed(err)
 	}
@@ -47,8 +47,12 @@ func sweep(ctx context.Context, target Target, options SweepOptions, unbounded b
 			return Failed(err)
 		}
 	}
-	s := c.newSweeper(options, engine.Config{}, c.sweepCommand(options))
-	s.unbounded = unbounded
+	config := engine.Config{Task: plan.Task{Mode: plan.SweepAll}}
+	if scan {
+		config.Task.Mode = plan.ScanAll
+	}
+	s := c.newSweeper(options, config, c.sweepCommand(options))
+	s.unbounded = scan
 	c.progress(Progress{Message: s.scope(), Notice: true})
 	report := s.conclude(ctx, s.sweep(ctx))
 	if options.Event {
@@ -72,11 +76,15 @@ func (c *connection) newSweeper(options SweepOptions, config engine.Config, comm
 		namespace = ""
 	}
 	others := c.store.Others(c.pretendReleases.Clone())
-	config.Task.Mode, config.Record, config.Others, config.Reach = plan.SweepAll, engine.NoRecord{}, others, engine.NamespaceReach(namespace)
-	config.Task.Jobs, config.Task.MinAge = options.Jobs, options.MinAge
+	var whole []plan.Kind
 	if options.Jobs {
-		config.Reach = engine.NamespaceReach(namespace, plan.Job)
+		whole = append(whole, plan.Job)
 	}
+	if options.DeleteAbandoned {
+		whole = append(whole, plan.StatefulSet)
+	}
+	config.Record, config.Others, config.Reach = engine.NoRecord{}, others, engine.NamespaceReach(namespace, whole...)
+	config.Task.Jobs, config.Task.MinAge = options.Jobs, options.MinAge
 	if options.Selector != "" {
 		config.Task.JobSelector, _ = labels.Parse(options.Selector) // validate has parsed it
 	}
@@ -84,6 +92,10 @@ func (c *connection) newSweeper(options SweepOptions, config engine.Config, comm
 		id := plan.ReleaseID{Name: options.Release, Namespace: namespace}
 		config.Task.Mode, config.Task.Release = plan.SweepRelease, &plan.Inventory{ReleaseID: id, StorageNamespace: namespace}
 		config.Record = release.Absent{Store: c.store, ID: id}
+	}
+	if options.DeleteAbandoned {
+		// With no record to say where the release's objects are, they may be anywhere.
+		config.Task.Mode, config.Task.DeleteAbandoned, config.Reach = plan.SweepAbandoned, true, config.Reach.AndEverywhere()
 	}
 	r := c.newRun(config, options.Common, command)
 	r.rerunTakesFlags = true
@@ -104,6 +116,9 @@ func (s *sweeper) scope() string {
 	}
 	if s.options.Release != "" {
 		what = fmt.Sprintf("the leftovers of release %q", s.options.Release)
+	}
+	if s.options.DeleteAbandoned {
+		what += ", and for its abandoned objects in the whole cluster"
 	}
 	if s.options.Jobs {
 		what += ", and succeeded Jobs"
@@ -126,6 +141,7 @@ func (s *sweeper) sweep(ctx context.Context) error {
 	if err := s.survey(ctx); err != nil {
 		return err
 	}
+	s.adviseOfConsequences()
 	count := s.pending()
 	if count > s.options.MaxDeletes && !s.unbounded {
 		s.options.MaxDeletes = count
@@ -139,7 +155,7 @@ func (s *sweeper) sweep(ctx context.Context) error {
 	return s.finish(ctx)
 }
 
-func (s *sweeper) pending() int { return len(s.engine.Plan().Pending(plan.Rest)) }
+func (s *sweeper) pending() int { return len(s.engine.Plan().Pending(plan.Containers)) }
 
 // namesakes returns the installed releases that have the swept one's name, wherever they are.
 func (s *sweeper) namesakes() []*plan.Inventory {

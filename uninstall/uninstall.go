@@ -8,8 +8,8 @@ import (
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
-// Run uninstalls the releases in turn. It stops early only at one that is left running, because a
-// later one may be the operator that it needs.
+// Run uninstalls the releases in turn, each before those that it needs, such as its operator's. A
+// release that does not go holds back only those.
 func Run(ctx context.Context, target Target, options Options, releases ...string) *Report {
 	report := newReport()
 	report.DryRun = options.DryRun
@@ -20,27 +20,31 @@ func Run(ctx context.Context, target Target, options Options, releases ...string
 	if err != nil {
 		return report.fail(err).close()
 	}
-	var queue []string
-	for _, name := range releases {
-		if !slices.Contains(queue, name) {
-			queue = append(queue, name)
-		}
+	queue, err := c.queue(ctx, releases, options)
+	if err != nil {
+		return report.fail(err).close()
 	}
-	for i, name := range queue {
-		part, running := c.uninstall(ctx, name, options)
-		report.merge(part)
-		if options.DryRun {
-			c.pretend(name, part)
+	var stayed []*queued
+	for _, q := range queue {
+		why := ""
+		if i := slices.IndexFunc(stayed, func(earlier *queued) bool { return c.mayNeed(earlier, q) }); i >= 0 {
+			why = fmt.Sprintf("not attempted, because release %q did not go and may need it", stayed[i].name)
+		} else if ctx.Err() != nil && len(report.Releases) > 0 {
+			why = "not attempted, because the run was interrupted"
 		}
-		if skipped := queue[i+1:]; len(skipped) > 0 && (running || ctx.Err() != nil) {
-			for _, later := range skipped {
-				why := fmt.Sprintf("not attempted, because release %q did not go and may need it", name)
-				report.Releases = append(report.Releases, Release{Name: later, Namespace: c.Namespace, Error: why})
-			}
+		if why != "" {
+			report.Releases, stayed = append(report.Releases, Release{Name: q.name, Namespace: c.Namespace, Error: why}), append(stayed, q)
 			if report.ExitCode() == ExitClean {
 				report.fail(errInterrupted)
 			}
-			break
+			continue
+		}
+		part := c.uninstall(ctx, q, options)
+		if report.merge(part); part.err != nil || part.has(Remaining) && !options.DryRun {
+			stayed = append(stayed, q)
+		}
+		if options.DryRun {
+			c.pretend(q.name, part)
 		}
 	}
 	return report.close()

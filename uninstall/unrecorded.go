@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/helm-tidy/helm-tidy/internal/engine"
@@ -14,11 +15,17 @@ import (
 // uninstallWithoutRecord sweeps by name, and fails as Helm does if there is nothing to remove.
 func (c *connection) uninstallWithoutRecord(ctx context.Context, name string, options Options) *Report {
 	config := engine.Config{Task: plan.Task{Options: plan.Options{Cascade: propagation[options.Cascade]}}, CollectorWait: options.GCWait}
-	s := c.newSweeper(SweepOptions{Common: options.Common, Release: name, MaxDeletes: DefaultMaxDeletes}, config, c.uninstallCommand(name, options))
+	common := options.Common
+	common.DeleteData = common.DeleteData || options.DeleteAll
+	s := c.newSweeper(SweepOptions{Common: common, Release: name, MaxDeletes: DefaultMaxDeletes}, config, c.uninstallCommand(name, options))
 	ignored := hint.Command{}.When(options.DeleteCRDs, "--delete-crds").When(options.DeleteNamespace, "--delete-namespace").
-		When(options.DeleteWebhooks, "--delete-webhooks").When(options.KeepHistory, "--keep-history").When(options.Description != "", "--description")
+		When(options.DeleteWebhooks, "--delete-webhooks").When(options.KeepHistory, "--keep-history").When(options.Description != "", "--description").
+		When(options.DeleteGenerated, "--delete-generated").When(options.Chart != "", "--chart").When(options.AllowCollateral, "--allow-collateral")
 	if len(ignored) > 0 {
 		s.warn(fmt.Sprintf("Release %q has no record, so %s can have no effect.", name, strings.Join(ignored, " and ")))
+	}
+	if options.DeleteAll {
+		s.warn(fmt.Sprintf("Release %q has no record, so --delete-all means no more than --delete-data.", name))
 	}
 	err := s.sweep(ctx)
 	notFound := err == nil && !s.engine.Phase().DeletesBegun() && s.pending() == 0
@@ -46,6 +53,10 @@ func (s *sweeper) notFound() error {
 	}
 	if len(elsewhere) > 0 {
 		message += "; a release of that name is in " + plan.Enumerate(elsewhere, 3)
+	}
+	if abandoned := slices.DeleteFunc(slices.Clone(s.engine.Plan().Verdicts), func(v *plan.Verdict) bool { return v.Reason != plan.ReasonAbandoned }); len(abandoned) > 0 {
+		message += fmt.Sprintf("; its record has gone, but it has left %s behind. To remove what it left, run: %s",
+			engine.CountKinds(abandoned, func(v *plan.Verdict) plan.Ref { return v.Ref }), s.command.With("--delete-abandoned"))
 	}
 	return errors.New(message)
 }

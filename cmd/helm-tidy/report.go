@@ -41,6 +41,7 @@ func addLookFlags(flags *pflag.FlagSet, o *uninstall.Common) {
 
 func addDeleteFlags(flags *pflag.FlagSet, o *uninstall.Common) {
 	flags.BoolVar(&o.DryRun, "dry-run", false, "show the plan and change nothing")
+	flags.BoolVar(&o.DeleteAbandoned, "delete-abandoned", false, "if the release has no record, remove the objects that Helm annotated for it")
 	flags.BoolVar(&o.ForcePods, "force-pods", false, "force-delete the pods to be removed that are past their grace period")
 	flags.StringArrayVar(&o.RemoveFinalizers, "remove-finalizer", nil, "take the finalizer `NAME` off the objects to be removed that are stuck on it (repeatable)")
 }

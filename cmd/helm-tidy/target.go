@@ -53,6 +53,7 @@ func (g *globals) target(log io.Writer) (uninstall.Target, error) {
 	}
 	return uninstall.Target{
 		Config: config, Namespace: g.Namespace(), Driver: os.Getenv("HELM_DRIVER"), CacheDir: helmpath.CachePath("tidy"),
+		RepositoryConfig: g.RepositoryConfig, RepositoryCache: g.RepositoryCache, RegistryConfig: g.RegistryConfig,
 		Context: name, PinContext: g.KubeContext != "", Server: g.KubeAPIServer, Kubeconfig: file,
 	}, nil
 }

@@ -35,8 +35,8 @@ Exit codes:
   # Uninstall, and keep the StatefulSets' data
   helm tidy uninstall shop -n demo
 
-  # Remove everything, in a pipeline
-  helm tidy uninstall shop -n demo --delete-data --delete-namespace --ignore-not-found -o json`,
+  # Leave the cluster as it was before the install, in a pipeline
+  helm tidy uninstall shop -n demo --delete-all --chart ./shop --ignore-not-found -o json`,
 		Args: func(_ *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return errors.New("name the release to uninstall, as in: helm tidy uninstall shop -n demo")
@@ -47,6 +47,9 @@ Exit codes:
 	}
 	reporter := newReporter(cmd, g)
 	cmd.RunE = func(cmd *cobra.Command, releases []string) error {
+		if cmd.Flags().Changed("chart") && o.Chart == "" { // an unset variable in a script
+			return errors.New("--chart is empty")
+		}
 		return reporter.run(cmd, func(target uninstall.Target) *uninstall.Report {
 			return uninstall.Run(cmd.Context(), target, o, releases...)
 		})
@@ -66,6 +69,10 @@ Exit codes:
 	flags.BoolVar(&o.DeleteCRDs, "delete-crds", false, "also remove the CRDs from crds/ or hooks, where nobody else has objects of them")
 	flags.BoolVar(&o.DeleteNamespace, "delete-namespace", false, "also remove the release's namespace, if nothing else is in it")
 	flags.BoolVar(&o.DeleteWebhooks, "delete-webhooks", false, "also remove webhook configurations and APIServices that point only at the release's Services")
+	flags.BoolVar(&o.DeleteGenerated, "delete-generated", false, "also remove what the release made while it ran, such as its webhook's TLS Secret")
+	flags.BoolVar(&o.DeleteAll, "delete-all", false, "every --delete-* flag but --delete-abandoned; also takes the unused CRDs that the chart marks keep")
+	flags.StringVar(&o.Chart, "chart", "", "the release's `CHART` (folder, archive, repo/name or oci://), to find the CRDs of its subcharts")
+	flags.BoolVar(&o.PlainHTTP, "plain-http", false, "fetch --chart from an OCI registry that has no TLS")
 	flags.BoolVar(&o.AllowCollateral, "allow-collateral", false, "go ahead although a CRD or Namespace in the manifest would take other objects with it")
 	completeFlag(cmd, "cascade", string(uninstall.Background), string(uninstall.Foreground), string(uninstall.Orphan))
 	return cmd

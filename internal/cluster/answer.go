@@ -40,7 +40,8 @@ func (v *View) Answer(ctx context.Context, questions plan.Questions) (bool, erro
 
 	owners := questions.Owners.Difference(v.unanswered)
 	v.findOwners(ctx, owners)
-	return scopes.Len()+len(pods)+len(owners) > 0, v.takeOutage()
+	readSpecs := v.readSpecs(ctx, questions.Specs)
+	return scopes.Len()+len(pods)+len(owners) > 0 || readSpecs, v.takeOutage()
 }
 
 // findOwners settles whether each owner is gone. A listing that starts after the dependent was

@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"bytes"
-	"maps"
 	"slices"
 	"time"
 
@@ -16,16 +15,22 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/spec"
 	"github.com/helm-tidy/helm-tidy/internal/track"
 )
 
-var releaseNameField = []byte(`"f:` + track.HelmReleaseName + `"`)
+// What managed fields call these.
+var (
+	releaseNameField = []byte(`"f:` + track.HelmReleaseName + `"`)
+	conversionField  = []byte(`lientConfig"`) // clientConfig, or webhookClientConfig in v1beta1
+)
 
 func fromMetadata(kind plan.Kind, version schema.GroupVersionResource, m metav1.Object) *plan.Object {
 	o := &plan.Object{
 		Ref:        plan.Ref{Kind: kind, Namespace: m.GetNamespace(), Name: m.GetName()},
 		APIVersion: version.GroupVersion().String(), UID: m.GetUID(), ResourceVersion: m.GetResourceVersion(),
-		Labels: m.GetLabels(), Finalizers: m.GetFinalizers(), Created: m.GetCreationTimestamp().Time,
+		Labels: m.GetLabels(), Finalizers: m.GetFinalizers(), Created: m.GetCreationTimestamp().Time, Generation: m.GetGeneration(),
+		CallsWebhook: kind == plan.CRD && len(m.GetManagedFields()) == 0,
 	}
 	if len(m.GetOwnerReferences()) == 0 { // only hooks are told by it, and there are many pods
 		o.GenerateName = m.GetGenerateName()
@@ -37,9 +42,18 @@ func fromMetadata(kind plan.Kind, version schema.GroupVersionResource, m metav1.
 		if o.AnnotatedBy == "" && entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), releaseNameField) {
 			o.AnnotatedBy = entry.Manager
 		}
+		if kind == plan.CRD && entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), conversionField) {
+			o.CallsWebhook = true
+		}
 	}
 	annotations := m.GetAnnotations()
-	maps.DeleteFunc(annotations, func(key, _ string) bool { return !plan.ReadsAnnotation(key) })
+	for key, value := range annotations {
+		if !plan.ReadsAnnotation(key) {
+			if delete(annotations, key); len(m.GetOwnerReferences()) == 0 && spec.CouldBeName(value) {
+				o.NamesInAnnotations = append(o.NamesInAnnotations, value)
+			}
+		}
+	}
 	if len(annotations) > 0 {
 		o.Annotations = annotations
 	}
@@ -65,6 +79,7 @@ func decode[T any](u *unstructured.Unstructured) (*T, error) {
 
 func fromWhole(kind plan.Kind, version schema.GroupVersionResource, u *unstructured.Unstructured) (*plan.Object, error) {
 	o := fromMetadata(kind, version, u)
+	o.Spec = spec.Read(kind, u)
 	switch kind {
 	case plan.Pod:
 		return o, with(o, u, podFacts)

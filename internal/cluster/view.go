@@ -21,11 +21,12 @@ type View struct {
 	Lookups  map[plan.Scope]error // owners that could not be looked up at the last try
 	ByName   sets.Set[plan.Scope] // scopes without a listing, whose named objects were all read one by one
 
-	client     *Client
-	outage     error // why a read that is under way could not reach the API server
-	whole      sets.Set[plan.Kind]
-	named      sets.Set[plan.Ref]
-	unanswered sets.Set[plan.OwnerKey]
+	client      *Client
+	outage      error // why a read that is under way could not reach the API server
+	whole       sets.Set[plan.Kind]
+	named       sets.Set[plan.Ref]
+	unanswered  sets.Set[plan.OwnerKey]
+	unreadSpecs sets.Set[types.UID] // asked for, and not to be had
 }
 
 // NewView returns an empty view that reads the whole kinds beyond their metadata, and that falls
@@ -33,7 +34,7 @@ type View struct {
 func NewView(client *Client, named sets.Set[plan.Ref], whole ...plan.Kind) *View {
 	v := &View{
 		World: plan.NewWorld(), Failures: map[plan.Scope]error{}, Lookups: map[plan.Scope]error{}, ByName: sets.New[plan.Scope](),
-		client: client, whole: sets.New(whole...), named: named, unanswered: sets.New[plan.OwnerKey](),
+		client: client, whole: sets.New(whole...), named: named, unanswered: sets.New[plan.OwnerKey](), unreadSpecs: sets.New[types.UID](),
 	}
 	v.Types, v.Undiscovered = client.Types(), client.UndiscoveredGroups()
 	v.Began, v.Now = client.Now(), client.Now()
@@ -51,6 +52,7 @@ func (v *View) Refresh(ctx context.Context) error {
 	}
 	v.Types, v.Undiscovered = v.client.Types(), v.client.UndiscoveredGroups()
 	v.Alive, v.unanswered, v.Lookups = sets.New[types.UID](), sets.New[plan.OwnerKey](), map[plan.Scope]error{}
+	clear(v.unreadSpecs)
 	for uid, o := range v.Objects {
 		if _, served := v.Types[o.Kind]; !served && !v.Undiscovered.Has(o.Kind.Group) {
 			v.Remove(uid)
@@ -132,7 +134,7 @@ func (v *View) list(ctx context.Context, scopes []plan.Scope, depth func(plan.Ki
 		v.Read.Insert(scope)
 		delete(v.Failures, scope)
 		for _, o := range listings[i].objects {
-			v.put(o, depth(o.Kind))
+			v.Put(o)
 			seen.Insert(o.UID)
 		}
 	}
@@ -158,15 +160,13 @@ func (v *View) withdrawn(ctx context.Context, scope plan.Scope, err error) bool 
 	return (err == nil && !defined) || (Forbidden(err) && v.Complete(scope))
 }
 
-// Put records an object that was read by name, at the depth that Get reads it at.
-func (v *View) Put(o *plan.Object) { v.put(o, v.depth(o.Kind)) }
-
 // Get reads one object as a listing would. It changes nothing, so it may be called concurrently.
 func (v *View) Get(ctx context.Context, ref plan.Ref) (*plan.Object, error) {
 	return v.client.Get(ctx, ref, v.depth(ref.Kind))
 }
 
-func (v *View) put(o *plan.Object, depth Depth) {
+// Put records an object that has been read.
+func (v *View) Put(o *plan.Object) {
 	if o.UID == "" && v.named.Has(o.Ref) {
 		o.UID = plan.PlaceholderUID(o.Ref)
 	}
@@ -176,11 +176,13 @@ func (v *View) put(o *plan.Object, depth Depth) {
 		return // an aggregated API computes it, and no release names it
 	case known != nil && known.Kind != o.Kind && v.prefers(known, o):
 		return
-	case o.Kind == plan.Pod && depth == Metadata && known != nil:
+	case o.Spec != nil: // read in full
+	case o.Kind == plan.Pod && known != nil:
 		o.Mounts = known.Mounts // a pod's volumes never change
-	case o.Kind == plan.Pod && depth == Metadata:
+	case o.Kind == plan.Pod:
 		v.Mounts.Delete(o.Namespace)
 	}
+	keepSpec(o, known)
 	v.Objects[o.UID] = o
 	v.Gone.Delete(o.UID)
 }

@@ -70,6 +70,6 @@ func (e *examination) young(o *plan.Object, account *engine.Account) bool {
 		return true
 	}
 	awaited := account.Awaited(o)
-	return len(awaited) > 0 && len(engine.ControllersFinalizers(o)) == 0 &&
+	return len(awaited) > 0 && len(o.ControllersFinalizers()) == 0 &&
 		!slices.ContainsFunc(awaited, func(leaf *plan.Object) bool { return leaf.Kind != plan.Pod || !hasTime(leaf) })
 }

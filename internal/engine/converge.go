@@ -68,7 +68,7 @@ func (e *Engine) lookAtAwaited(ctx context.Context, stage plan.Stage) error {
 func (e *Engine) awaited(stage plan.Stage) sets.Set[plan.Scope] {
 	scopes := sets.New[plan.Scope]()
 	for _, v := range e.plan.Verdicts {
-		if v.Going() && (v.Stage <= stage || v.Deleting() || e.tries[v.UID] > 0 || e.plan.Follows(v)) {
+		if v.Going() && v.Wait == nil && (v.Stage <= stage || v.Deleting() || e.tries[v.UID] > 0 || e.plan.Follows(v)) {
 			scopes.Insert(v.Scope())
 		}
 	}
@@ -88,7 +88,7 @@ func (e *Engine) deleteWebhooks(ctx context.Context) (time.Duration, error) {
 		e.notify(Waiting, "waiting for the release's custom resources to be readable")
 		return e.pace.next(failing.Len()), e.Look(ctx, failing)
 	}
-	return 0, e.enter(ctx, DeletingCustomResources)
+	return 0, e.enter(ctx, DeletingFirst)
 }
 
 func (e *Engine) failingCustomKinds() sets.Set[plan.Scope] {
@@ -115,15 +115,25 @@ func (e *Engine) blocked() bool {
 	return slices.ContainsFunc(e.plan.Verdicts, func(v *plan.Verdict) bool { return v.Fate == plan.Blocked })
 }
 
-// operatorNotNeeded reports whether nothing is left that the release's operator may be needed for.
-func (e *Engine) operatorNotNeeded(stage plan.Stage) bool {
-	return !slices.ContainsFunc(e.plan.Pending(stage), func(v *plan.Verdict) bool { return v.Stage != plan.Admission })
+// allSent reports whether no delete of this stage is left to send. One that admission has refused counts as
+// unsent, because the operator that refuses it may have to agree to it. The release's own webhooks have gone by then.
+func (e *Engine) allSent(stage plan.Stage) bool {
+	return !slices.ContainsFunc(e.plan.Steps(stage), func(step plan.Step) bool {
+		return step.Stage == stage && step.Action == plan.Delete && !step.AwaitsCollector && !step.Deleting() && !e.view.Traced[step.UID].Sent
+	})
 }
+
+// hookLiftsAfter is how long the release's operator gets for a finalizer that a post-delete hook could lift too.
+const hookLiftsAfter = 3 * plan.FinalizerGrace
 
 // idle reports whether all that is left waits for a finalizer or a node. That is as far as a release
 // can go before its post-delete hooks, whose job is often to remove such finalizers.
 func (e *Engine) idle(stage plan.Stage) bool {
 	return len(e.plan.Steps(stage)) == 0 && !slices.ContainsFunc(e.plan.Pending(stage), func(v *plan.Verdict) bool {
+		if v.Wait != nil {
+			first := v.Wait.For
+			return !first.Deleting() || e.view.Now.Sub(first.DeletionTimestamp) < hookLiftsAfter || !e.plan.PostDeleteHookMayLift(first)
+		}
 		return v.Kind == plan.Pod && v.GracePeriod > 0 && v.DeletionTimestamp.After(e.view.Now)
 	})
 }

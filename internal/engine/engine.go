@@ -120,10 +120,8 @@ func (e *Engine) step(ctx context.Context) (time.Duration, error) {
 		return e.runHooks(ctx)
 	case DeletingWebhooks:
 		return e.deleteWebhooks(ctx)
-	case DeletingCustomResources:
-		return e.drive(ctx, plan.CustomResources, e.operatorNotNeeded, DeletingOccupiedCRDs)
-	case DeletingOccupiedCRDs:
-		return e.drive(ctx, plan.OccupiedCRDs, e.operatorNotNeeded, DeletingManifest)
+	case DeletingFirst:
+		return e.drive(ctx, plan.First, e.allSent, DeletingManifest)
 	case DeletingManifest:
 		return e.deleteManifest(ctx)
 	case Converging:

@@ -19,6 +19,8 @@ type OtherReleases interface {
 	Want(namespaces sets.Set[string]) bool
 	// Inventories returns the releases, and the namespaces whose records have been read.
 	Inventories() ([]*plan.Inventory, sets.Set[string])
+	// Complete reports whether Inventories has the releases of every namespace, whichever driver stores them.
+	Complete() bool
 	// Gaps returns the records that could not be read.
 	Gaps() []cluster.Gap
 }
@@ -62,6 +64,11 @@ func (o *Observer) Survey(ctx context.Context) error {
 	for ref := range o.reach.named {
 		if o.view.Types[ref.Kind].ByName {
 			scopes.Insert(ref.Scope())
+		}
+	}
+	for kind := range o.reach.everywhere {
+		if _, served := o.view.Types[kind]; served {
+			scopes.Insert(plan.Scope{Kind: kind})
 		}
 	}
 	if o.plan != nil {
@@ -134,6 +141,7 @@ func (o *Observer) replan(ctx context.Context) error {
 func (o *Observer) completeWorld() {
 	if o.others != nil {
 		o.view.Others, o.view.RecordsRead = o.others.Inventories()
+		o.view.AllRecordsRead = o.others.Complete()
 	}
 	for uid := range o.pretendGone {
 		o.view.Remove(uid)

@@ -53,20 +53,6 @@ type Obstacle struct {
 	Awaited []*plan.Object
 }
 
-// Kubernetes lifts these itself when what uses or fills the object is gone. Taking one off would strand that.
-const (
-	claimProtection  = "kubernetes.io/pvc-protection"
-	volumeProtection = "kubernetes.io/pv-protection"
-	crdCleanup       = "customresourcecleanup.apiextensions.k8s.io"
-)
-
-// ControllersFinalizers returns the object's finalizers that are for a controller to lift, and not for Kubernetes.
-func ControllersFinalizers(o *plan.Object) []string {
-	return slices.DeleteFunc(o.ForeignFinalizers(), func(name string) bool {
-		return name == claimProtection || name == volumeProtection || name == crdCleanup
-	})
-}
-
 // Account explains why deleted objects have not gone. An uninstall's report and doctor both use it.
 type Account struct {
 	*awaiting
@@ -90,7 +76,7 @@ func (o *Observer) Account(ctx context.Context, concerns func(*plan.Object) bool
 // if the object is a Namespace that cannot be read.
 func (a *Account) Obstacles(ctx context.Context, o *plan.Object) ([]Obstacle, error) {
 	var obstacles []Obstacle
-	if finalizers := ControllersFinalizers(o); len(finalizers) > 0 {
+	if finalizers := o.ControllersFinalizers(); len(finalizers) > 0 {
 		obstacles = append(obstacles, finalizerObstacle(Finalizer, finalizers, o.Finalizers))
 	}
 	awaited := a.Awaited(o)
@@ -107,7 +93,7 @@ func (a *Account) Obstacles(ctx context.Context, o *plan.Object) ([]Obstacle, er
 		obstacles = append(obstacles, Obstacle{Cause: Mounted, Detail: "mounted by " + enumerate(undeleted), Awaited: undeleted})
 	case len(awaited) > 0:
 		obstacles = append(obstacles, waitingFor(awaited))
-	case slices.Contains(o.Finalizers, volumeProtection):
+	case slices.Contains(o.Finalizers, plan.VolumeProtection):
 		obstacles = append(obstacles, Obstacle{Cause: Bound, Detail: "bound to a claim"})
 	case len(obstacles) > 0:
 	case len(o.Finalizers) > 0:

@@ -77,6 +77,9 @@ func (e *Engine) notDeleted(entry *entry) *Remains {
 	if entry.refusal != nil {
 		return &Remains{Reason: plan.ReasonDeleteRefused, Detail: entry.refusal.Error(), NeedsOtherUser: cluster.Forbidden(entry.refusal)}
 	}
+	if wait := entry.Wait; wait != nil {
+		return &Remains{Reason: plan.ReasonWaiting, Detail: "stays until " + wait.For.String() + " has gone, because " + wait.Why}
+	}
 	if owner, awaits := e.plan.Awaited(&entry.Verdict); awaits {
 		return &Remains{Reason: plan.ReasonWaiting, Detail: "goes after its owner, " + owner.String()}
 	}
@@ -87,8 +90,6 @@ func (e *Engine) notDeleted(entry *entry) *Remains {
 		return &Remains{Reason: plan.ReasonWaiting, Detail: entry.Detail + ", and goes with that"}
 	case entry.Proof == plan.ProofRecreated, entry.Reason != plan.ReasonHook && e.ledger.recreated(entry.Object):
 		return &Remains{Reason: plan.ReasonRecreated, Detail: "something creates it again each time that it is deleted"}
-	case entry.Stage == plan.Rest && !e.operatorNotNeeded(plan.OccupiedCRDs):
-		return &Remains{Reason: plan.ReasonWaiting, Detail: "stays while the custom resources do, as their operator may need it"}
 	case e.view.Traced[entry.UID].Conflicts > 0:
 		return &Remains{Reason: plan.ReasonDeleteRefused, Detail: "it kept changing under the delete"}
 	}
@@ -127,7 +128,7 @@ func (e *Engine) stillTerminating(ctx context.Context, account *Account, o *plan
 		remains.Reason = plan.ReasonTerminating
 	}
 	if e.view.Now.Sub(o.DeletionTimestamp) >= plan.FinalizerGrace {
-		remains.StuckFinalizers = ControllersFinalizers(o)
+		remains.StuckFinalizers = o.ControllersFinalizers()
 	}
 	remains.NeedsForce = slices.Contains([]Cause{Kubelet, NodeUnreachable}, first.Cause)
 	return remains

@@ -13,11 +13,9 @@ const (
 	PreDeleteHooks
 	// DeletingWebhooks deletes the release's admission webhooks and policies, which could refuse the other deletes.
 	DeletingWebhooks
-	// DeletingCustomResources waits for the custom resources to go while their operator still runs.
-	DeletingCustomResources
-	// DeletingOccupiedCRDs does the same for the CRDs that take other people's objects along.
-	DeletingOccupiedCRDs
-	// DeletingManifest deletes the rest of the manifest, in Helm's order.
+	// DeletingFirst deletes the custom resources, and what has a controller's finalizer, while the operators still run.
+	DeletingFirst
+	// DeletingManifest deletes the rest of the manifest, in Helm's order. What those objects need stays until they have gone.
 	DeletingManifest
 	// PostDeleteHooks runs the post-delete hooks.
 	PostDeleteHooks
@@ -42,9 +40,6 @@ func (p Phase) Done() bool { return p == Finished || p == Purged }
 
 // DeletesBegun reports whether objects of the release may have been deleted.
 func (p Phase) DeletesBegun() bool { return p >= DeletingWebhooks }
-
-// WorkloadsDeleted reports whether the run has come to the release's workloads. Before that, the release still runs.
-func (p Phase) WorkloadsDeleted() bool { return p >= DeletingManifest }
 
 // RecordPurged reports whether the records are gone, so that another run would not find the release.
 func (p Phase) RecordPurged() bool { return p >= DeletingStorageNamespace }

@@ -14,7 +14,8 @@ type Reach struct {
 	namespaces   sets.Set[string] // "" is all
 	clusterScope bool
 	named        sets.Set[plan.Ref]
-	whole        []plan.Kind // the kinds whose metadata is not enough
+	everywhere   sets.Set[plan.Kind] // the kinds that are listed in all namespaces
+	whole        []plan.Kind         // the kinds whose metadata is not enough
 	// needed, if set, are the kinds that a clean result rests on. Otherwise those are the kinds that
 	// Kubernetes makes for the objects that go.
 	needed []plan.Kind
@@ -23,8 +24,14 @@ type Reach struct {
 // ReleaseReach is cluster scope, and the namespaces in which a release has objects.
 func ReleaseReach(release *plan.Inventory, types map[plan.Kind]plan.Type) Reach {
 	r := Reach{
-		namespaces: sets.New(release.Namespace), clusterScope: true, named: release.Refs(),
-		whole: []plan.Kind{plan.StatefulSet, plan.ValidatingWebhook, plan.MutatingWebhook, plan.APIService},
+		namespaces: sets.New(release.Namespace), clusterScope: true, named: release.Refs(), everywhere: release.OperatedKinds(types),
+		whole: []plan.Kind{plan.StatefulSet, plan.Lease, plan.ValidatingWebhook, plan.MutatingWebhook, plan.APIService},
+	}
+	for ref := range r.named {
+		// If a claim goes, the planner will ask which volumes it leaves behind.
+		if (ref.Kind == plan.Claim || ref.Kind == plan.StatefulSet) && !slices.Contains(r.whole, plan.Volume) {
+			r.whole = append(r.whole, plan.Volume)
+		}
 	}
 	for ref := range r.named.Union(sets.KeySet(release.GeneratedHooks)) {
 		// A cluster-scoped custom resource can own objects in any namespace.
@@ -38,6 +45,12 @@ func ReleaseReach(release *plan.Inventory, types map[plan.Kind]plan.Type) Reach 
 // NamespaceReach is one namespace or, with "", the whole cluster. The whole kinds are read beyond their metadata.
 func NamespaceReach(namespace string, whole ...plan.Kind) Reach {
 	return Reach{namespaces: sets.New(namespace), clusterScope: namespace == "", whole: whole, needed: plan.CommonLeftovers}
+}
+
+// AndEverywhere returns the reach with all namespaces and cluster scope added, as far as the user may list them.
+func (r Reach) AndEverywhere() Reach {
+	r.namespaces, r.clusterScope = r.namespaces.Clone().Insert(""), true
+	return r
 }
 
 // needs returns the listings that a clean result rests on: those that hold objects which the

@@ -26,8 +26,8 @@ func (o *Object) annotated(key string) bool {
 	return has
 }
 
-// helmOwner returns the release that the live annotations name, if any.
-func (o *Object) helmOwner() (ReleaseID, bool) {
+// HelmRelease returns the release that the live annotations name, if any.
+func (o *Object) HelmRelease() (ReleaseID, bool) {
 	id := ReleaseID{Name: o.Annotations[track.HelmReleaseName], Namespace: o.Annotations[track.HelmReleaseNamespace]}
 	return id, id != ReleaseID{}
 }

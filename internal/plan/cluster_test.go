@@ -15,16 +15,15 @@ import (
 )
 
 var (
-	widget      = Kind{Group: "example.com", Kind: "Widget"}
-	clusterRole = Kind{Group: "rbac.authorization.k8s.io", Kind: "ClusterRole"}
-	unserved    = Kind{Group: "gone.example.com", Kind: "Relic"}
-	now         = time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
+	widget   = Kind{Group: "example.com", Kind: "Widget"}
+	unserved = Kind{Group: "gone.example.com", Kind: "Relic"}
+	now      = time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
 
 	namespacedKinds = []Kind{
 		Pod, Service, Endpoints, Secret, ConfigMap, ServiceAccount, Claim, Deployment, ReplicaSet, StatefulSet,
-		ControllerRevision, Job, CronJob, EndpointSlice, widget,
+		ControllerRevision, Job, CronJob, EndpointSlice, widget, Lease, Ingress, Role, RoleBinding, DaemonSet, FluxHelmRelease,
 	}
-	clusterKinds = []Kind{Namespace, CRD, Volume, clusterRole, ValidatingWebhook, APIService}
+	clusterKinds = []Kind{Namespace, CRD, Volume, ClusterRole, ValidatingWebhook, APIService, ClusterRoleBinding, CSIDriver, StorageClass}
 )
 
 // truth is a whole cluster, of which a plan sees only what it lists and asks about.
@@ -102,7 +101,7 @@ var (
 func release(name string, listed ...string) *Inventory {
 	r := &Inventory{
 		ReleaseID: ReleaseID{Name: name, Namespace: "demo"}, StorageNamespace: "demo", Manifest: map[Ref]Listing{}, Hooks: map[Ref]Hook{},
-		CRDFolder: sets.New[Ref](), Tracking: sets.New(Tracking{Release: name}),
+		CRDFolder: sets.New[Ref](), Tracking: sets.New(Tracking{Release: name}), Specs: map[Ref][]*Spec{},
 	}
 	for _, text := range listed {
 		r.Manifest[ref(text)] = Listing{Latest: true}
@@ -110,10 +109,15 @@ func release(name string, listed ...string) *Inventory {
 	return r
 }
 
+func resourceOf(kind Kind) string {
+	return strings.TrimSuffix(strings.ToLower(strings.TrimPrefix(Count(2, kind.Kind), "2 "))+"."+kind.Group, ".")
+}
+
 // plan looks at the cluster as the engine does: it lists, and answers questions until there are no new ones.
 func (c truth) plan(task Task) *Plan {
 	w := NewWorld()
 	w.Types, w.Now, w.Began, w.Others, w.RecordsRead = map[Kind]Type{}, now, now, c.others, sets.New("")
+	w.AllRecordsRead = c.recordsRead == nil
 	w.Gone, w.Undiscovered = w.Gone.Union(c.gone), c.undiscovered
 	if c.recordsRead != nil {
 		w.RecordsRead = sets.New(c.recordsRead...)
@@ -125,7 +129,7 @@ func (c truth) plan(task Task) *Plan {
 		w.Traced = c.traced
 	}
 	for _, kind := range slices.Concat(namespacedKinds, clusterKinds) {
-		w.Types[kind] = Type{Namespaced: slices.Contains(namespacedKinds, kind), Resource: strings.ToLower(kind.Kind) + "s." + kind.Group}
+		w.Types[kind] = Type{Namespaced: slices.Contains(namespacedKinds, kind), Resource: resourceOf(kind)}
 		if !c.hidden.Has(kind) {
 			w.Read.Insert(Scope{Kind: kind})
 		}

@@ -12,7 +12,9 @@ func otherDeployer(v view, o *Object, proof Proof) (Objection, bool) {
 		return Objection{}, false
 	}
 	for _, known := range deployerMarks {
-		if _, has := known.on(o.Labels, o.Annotations); has && known.meaning == doNotDelete {
+		mark, has := known.on(o.Labels, o.Annotations)
+		// A chart that keeps its CRDs often says so to Argo CD as well, and --delete-all lifts both.
+		if has && known.meaning == doNotDelete && (proof != ProofKeptCRD || !v.release().Marks.Has(mark)) {
 			detail := fmt.Sprintf("has %s's mark %s: %s", known.tool, known.key, known.value)
 			return Objection{Reason: ReasonOtherDeployer, Detail: detail, marked: true}, true
 		}

@@ -13,7 +13,7 @@ func belongsTo(format string, id ReleaseID) (Objection, bool) {
 // If two releases list an object, the one that its annotations name may delete it.
 func otherRelease(v view, o *Object, proof Proof) (Objection, bool) {
 	release := v.release()
-	if owner, annotated := o.helmOwner(); annotated && !inheritsAnnotations(o) {
+	if owner, annotated := o.HelmRelease(); annotated && !inheritsAnnotations(o) {
 		if release.annotatedForOther(o) {
 			return belongsTo("belongs to %s", owner)
 		}
@@ -38,6 +38,9 @@ func otherRelease(v view, o *Object, proof Proof) (Objection, bool) {
 }
 
 func otherThatLists(v view, o *Object) *Inventory {
+	if other := otherWithSameSubchart(v, o); other != nil {
+		return other
+	}
 	if other := v.listedByOther(o.Ref); other != nil || o.GenerateName == "" || len(o.Owners) > 0 {
 		return other
 	}
@@ -52,7 +55,7 @@ func otherThatLists(v view, o *Object) *Inventory {
 // installedRelease is otherRelease for a sweep of everything. It keeps an object whose annotations
 // name a release, unless the records show that no installed release lists it.
 func installedRelease(v view, o *Object, proof Proof) (Objection, bool) {
-	owner, annotated := o.helmOwner()
+	owner, annotated := o.HelmRelease()
 	if !annotated || inheritsAnnotations(o) || proof == ProofFinished { // wouldRerun judges finished Jobs
 		return Objection{}, false
 	}

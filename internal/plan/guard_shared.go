@@ -23,13 +23,13 @@ func shared(v view, o *Object, proof Proof) (Objection, bool) {
 		return objection("belongs to Kubernetes", "")
 	case o.Kind == Namespace && o.Name == release.StorageNamespace && options.KeepHistory:
 		return objection("holds the history that --keep-history keeps", "")
-	case proof == ProofManifest:
+	case proof == ProofManifest, proof == ProofKeptCRD:
 		return Objection{}, false
 	case proof.Reason() == ReasonManifest, proof == ProofHookPolicy: // these need no flag
 	case o.Kind == CRD && !options.DeleteCRDs:
 		return objection("is for the whole cluster", "--delete-crds")
 	case o.Kind == Namespace && o.Name == release.Namespace:
-		if !options.DeleteNamespace {
+		if !options.DeleteNamespace && !v.contents(o).Any() {
 			return objection(mayHoldOthers, "--delete-namespace")
 		}
 	case o.Kind == Namespace && !release.CRDFolder.Has(o.Ref):

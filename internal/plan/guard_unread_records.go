@@ -9,8 +9,8 @@ import "github.com/helm-tidy/helm-tidy/internal/track"
 func unreadRecords(v view, o *Object, proof Proof) (Objection, bool) {
 	_, created := v.createdHook(o.UID)
 	madeByController := proof == ProofDescendant && !o.annotated(track.HelmHook) && (len(o.Managers) == 0 || !writtenByHelm(v, o))
-	staysAnyway := proof == ProofClaim && !v.options().DeleteData
-	if created || madeByController || staysAnyway || v.release().annotatedOn(o) {
+	staysAnyway := (proof == ProofClaim && !v.options().DeleteData) || (o.Kind == Namespace && proof == ProofRequested && !v.options().DeleteNamespace)
+	if created || madeByController || proof == ProofLease || staysAnyway || v.release().annotatedOn(o) {
 		return Objection{}, false
 	}
 	namespace, where := o.Namespace, "in "+o.Namespace
@@ -22,7 +22,7 @@ func unreadRecords(v view, o *Object, proof Proof) (Objection, bool) {
 	if v.recordsRead(namespace) {
 		return Objection{}, false
 	}
-	reliesOnRecords := proof == ProofHook || proof == ProofTracked || proof == ProofClaim ||
+	reliesOnRecords := proof == ProofHook || proof == ProofTracked || proof == ProofClaim || proof == ProofGenerated || proof == ProofKeptCRD ||
 		(proof == ProofRequested && v.release().CRDFolder.Has(o.Ref))
 	return Objection{Reason: ReasonOtherRelease, Detail: "may be another release's: the records " + where + " could not be read"}, reliesOnRecords
 }

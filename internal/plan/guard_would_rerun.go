@@ -19,9 +19,10 @@ func wouldRerun(v view, o *Object, proof Proof) (Objection, bool) {
 			return wouldRunAgain(known.tool + " tracks it")
 		}
 	}
-	if owner, annotated := o.helmOwner(); annotated && !releaseKnown(v, owner) {
+	if owner, annotated := o.HelmRelease(); annotated && !releaseKnown(v, owner) {
 		return wouldRunAgain(owner.String() + " may be installed; its record could not be read")
 	}
+	v.recordsRead(o.Namespace) // a manifest may list a Job that has lost Helm's annotations
 	for _, other := range v.otherReleases() {
 		if _, listed := other.Manifest[o.Ref]; listed {
 			return wouldRunAgain("it is in the manifest of " + other.String())
@@ -38,7 +39,7 @@ func wouldRerun(v view, o *Object, proof Proof) (Objection, bool) {
 // trackedByInstanceLabel keeps a succeeded Job that Argo CD 2 may track, unless -l picks it. That
 // version's only mark is the instance label, which Helm charts use too.
 func trackedByInstanceLabel(v view, o *Object, proof Proof) (Objection, bool) {
-	_, annotated := o.helmOwner()
+	_, annotated := o.HelmRelease()
 	if proof == ProofFinished && !annotated && !o.annotated(track.HelmHook) && len(o.Owners) == 0 &&
 		o.Labels.Has(track.Instance) && v.options().JobSelector == nil {
 		return wouldRunAgain("Argo CD may track it by " + track.Instance + "; pick it with -l")

@@ -15,7 +15,15 @@ type index struct {
 	knownNames  map[string]sets.Set[string] // by namespace; filled on demand
 	statefulSet map[string][]statefulSet    // by namespace; filled on demand
 	topLevel    []*Object                   // the labelled workloads of a named sweep; filled on demand
-	signs       *ownSigns                   // filled on demand
+
+	// These too are filled on demand.
+	signs       *ownSigns
+	storedSpecs []described
+	rights      *rights
+	podsByName  map[string][]*Object
+	byNamespace map[string][]*Object
+	recorded    map[ReleaseID]bool
+	claimGoes   *bool
 }
 
 func newIndex(w *World) *index {
@@ -34,7 +42,7 @@ func newIndex(w *World) *index {
 		}
 	}
 	for _, trace := range w.Traced {
-		if !x.tracesByRef[trace.Ref].Sent {
+		if trace.Ref.Name != "" && !x.tracesByRef[trace.Ref].Sent { // the journal has no names
 			x.tracesByRef[trace.Ref] = trace
 		}
 	}

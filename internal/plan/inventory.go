@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
@@ -27,25 +28,40 @@ func (id ReleaseID) livesIn(namespace string) bool {
 	return namespace != "" && (id.Namespace == "" || id.Namespace == namespace)
 }
 
+// mayBe reports whether another ID, whose namespace may be unknown, could mean this release.
+func (id ReleaseID) mayBe(other ReleaseID) bool {
+	return id.Name == other.Name && other.livesIn(id.Namespace)
+}
+
 // Inventory is what a release listed, hooked and named, in all its stored revisions. It holds no
 // Secret's values. For a release that has no record, it is the ID alone.
 type Inventory struct {
 	ReleaseID
-	Manifest       map[Ref]Listing
-	Hooks          map[Ref]Hook
-	GeneratedHooks map[Ref]Hook       // hooks without a name; each Ref has the generateName in its place
-	CRDFolder      sets.Set[Ref]      // what the chart's crds/ folder holds, of whatever kind
-	Tracking       sets.Set[Tracking] // the tracking labels that the manifests carry
-	Instances      sets.Set[string]   // the values that the manifests give the instance labels
-	Marks          sets.Set[Mark]     // the deployers' marks that the manifests carry
-	Written        sets.Set[Ref]      // what the release's Roles let it write, by name
-	Records        sets.Set[Ref]      // the Secrets or ConfigMaps that store the revisions
-	Corrupt        bool               // a record could not be decoded, so the release may list anything
+	Manifest        map[Ref]Listing
+	Hooks           map[Ref]Hook
+	GeneratedHooks  map[Ref]Hook       // hooks without a name; each Ref has the generateName in its place
+	CRDFolder       sets.Set[Ref]      // what the chart's crds/ folder holds, of whatever kind
+	KeptInCRDFolder sets.Set[Ref]      // those of them that have helm.sh/resource-policy
+	Specs           map[Ref][]*Spec    // of the manifests' objects and the hooks, one for each revision that differs
+	Tracking        sets.Set[Tracking] // the tracking labels that the manifests carry
+	Instances       sets.Set[string]   // the values that the manifests give the instance labels
+	Marks           sets.Set[Mark]     // the deployers' marks that the manifests carry
+	Written         sets.Set[Ref]      // what the release's Roles let it write, by name
+	Records         sets.Set[Ref]      // the Secrets or ConfigMaps that store the revisions
+	Corrupt         bool               // a record could not be decoded, so the release may list anything
 
 	// StorageNamespace holds the records. Under Flux it is not the release's Namespace.
 	StorageNamespace string
-	// SubchartsSince is when the release was installed, if its chart has subcharts.
-	SubchartsSince time.Time
+	// Installed is when the first revision was stored, in whole seconds.
+	Installed time.Time
+	// Stamped is when the release was first deployed, and when each stored revision was.
+	Stamped []time.Time
+	// Charts are the names of its chart, and of the subcharts that came from a repository.
+	Charts       sets.Set[string]
+	HasSubcharts bool
+	// SubchartCRDs is the part of CRDFolder that is from subcharts, with the charts that bring each object. It is nil
+	// unless the user has given the chart.
+	SubchartCRDs map[Ref][]string
 	// UninstallBegan is when an earlier run began to delete the release's objects, if one did.
 	UninstallBegan time.Time
 }
@@ -107,14 +123,30 @@ func (r *Inventory) Refs() sets.Set[Ref] {
 
 // annotatedOn reports whether the object's live annotations name this release and its namespace.
 func (r *Inventory) annotatedOn(o *Object) bool {
-	id, _ := o.helmOwner()
+	id, _ := o.HelmRelease()
 	return id.Name == r.Name && r.livesIn(id.Namespace)
 }
 
 // annotatedForOther reports whether the object's live annotations name another release, or another namespace.
 func (r *Inventory) annotatedForOther(o *Object) bool {
-	id, _ := o.helmOwner()
+	id, _ := o.HelmRelease()
 	return (id.Name != "" && id.Name != r.Name) || (id.Namespace != "" && !r.livesIn(id.Namespace))
+}
+
+// noOlder reports whether the object was created in the same second as the release, or later.
+func (r *Inventory) noOlder(o *Object) bool {
+	return !r.Installed.IsZero() && !o.Created.Before(r.Installed)
+}
+
+// described returns the stored objects with their Specs.
+func (r *Inventory) described() []described {
+	var all []described
+	for ref, specs := range r.Specs {
+		for _, spec := range specs {
+			all = append(all, described{Ref: ref, Spec: spec, home: cmp.Or(ref.Namespace, r.Namespace)})
+		}
+	}
+	return all
 }
 
 // uninstallBeganBefore reports whether the object was created after an earlier run had begun to delete the release.

@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 
+	rbacv1 "k8s.io/api/rbac/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 )
 
@@ -34,6 +35,19 @@ var (
 	APIService            = Kind{Group: "apiregistration.k8s.io", Kind: "APIService"}
 	ValidatingWebhook     = Kind{Group: admissionGroup, Kind: "ValidatingWebhookConfiguration"}
 	MutatingWebhook       = Kind{Group: admissionGroup, Kind: "MutatingWebhookConfiguration"}
+	Lease                 = Kind{Group: "coordination.k8s.io", Kind: "Lease"}
+	Ingress               = Kind{Group: "networking.k8s.io", Kind: "Ingress"}
+	IngressClass          = Kind{Group: "networking.k8s.io", Kind: "IngressClass"}
+	NetworkPolicy         = Kind{Group: "networking.k8s.io", Kind: "NetworkPolicy"}
+	Role                  = Kind{Group: rbacv1.GroupName, Kind: "Role"}
+	RoleBinding           = Kind{Group: rbacv1.GroupName, Kind: "RoleBinding"}
+	ClusterRole           = Kind{Group: rbacv1.GroupName, Kind: "ClusterRole"}
+	ClusterRoleBinding    = Kind{Group: rbacv1.GroupName, Kind: "ClusterRoleBinding"}
+	StorageClass          = Kind{Group: "storage.k8s.io", Kind: "StorageClass"}
+	CSIDriver             = Kind{Group: "storage.k8s.io", Kind: "CSIDriver"}
+	PriorityClass         = Kind{Group: "scheduling.k8s.io", Kind: "PriorityClass"}
+	FluxHelmRelease       = Kind{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"}
+	FleetBundleDeployment = Kind{Group: "fleet.cattle.io", Kind: "BundleDeployment"}
 )
 
 const admissionGroup = "admissionregistration.k8s.io"
@@ -82,6 +96,11 @@ func Companions(kind Kind) []Kind { return companions[kind] }
 
 // CommonLeftovers lists the kinds that a dead collector leaves behind most.
 var CommonLeftovers = []Kind{Pod, ReplicaSet, ControllerRevision, Job, EndpointSlice}
+
+// workloadKinds are pods, and Kubernetes' own kinds that make pods. A custom kind that does is known as their owner.
+var workloadKinds = []Kind{Pod, ReplicaSet, ReplicationController, Deployment, StatefulSet, DaemonSet, Job, CronJob}
+
+func isWorkload(kind Kind) bool { return slices.Contains(workloadKinds, kind) }
 
 // Runs reports whether Helm waits for a hook of this kind to finish.
 func Runs(kind Kind) bool { return kind == Job || kind == Pod }

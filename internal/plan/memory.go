@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 )
@@ -16,6 +17,7 @@ type Memory struct {
 
 	kept       map[types.UID]Objection // why each object was last listed as kept
 	orphaned   sets.Set[types.UID]     // the dependents of owners that go without them
+	leases     sets.Set[types.UID]     // those whose holder has been a pod that goes
 	collateral map[types.UID]*Object   // what --allow-collateral gives up, and the CRD or Namespace that takes it
 	signsSeen  ownSigns
 }
@@ -23,7 +25,8 @@ type Memory struct {
 func newMemory() Memory {
 	return Memory{
 		Traced: map[types.UID]Trace{}, CreatedHooks: map[types.UID]CreatedHook{},
-		kept: map[types.UID]Objection{}, orphaned: sets.New[types.UID](), collateral: map[types.UID]*Object{},
+		kept: map[types.UID]Objection{}, orphaned: sets.New[types.UID](), leases: sets.New[types.UID](),
+		collateral: map[types.UID]*Object{},
 	}
 }
 
@@ -84,10 +87,32 @@ func (p *Plan) Remember() {
 			planner.orphaned.Insert(uid)
 		}
 	}
+	for _, v := range p.Verdicts {
+		if note := noteOn(v); note != "" {
+			planner.Traced[note] = Trace{Journaled: true}
+		}
+		if v.Proof == ProofLease {
+			planner.leases.Insert(v.UID)
+		}
+	}
 	if planner.AllowCollateral {
 		maps.Copy(planner.collateral, planner.takenBy)
 	}
 }
+
+// noteOn returns a fact about the object that will not be visible later, spelt as a UID so that the journal can hold it.
+func noteOn(v *Verdict) types.UID {
+	switch {
+	case v.Proof == ProofLease && v.Spec != nil && v.Spec.Lock != nil && v.Spec.Lock.Holder != "":
+		return holderNote(v.Object)
+	case v.keyToData:
+		return keyNote(v.Object)
+	}
+	return ""
+}
+
+// orphanNote is journaled for an object that an orphan finalizer sets free, which leaves no sign on it.
+func orphanNote(uid types.UID) types.UID { return uid + "/orphaned" }
 
 func (p *planner) goesWithoutDependents(owner Owner) bool {
 	verdict := p.verdicts[owner.UID]
@@ -99,9 +124,17 @@ func (p *planner) goesWithoutDependents(owner Owner) bool {
 //   - owners whose dependents have no firm lead, or would be guarded if they were merely dangling;
 //   - owners whose kind will no longer be served;
 //   - the claims of StatefulSets that no manifest lists;
-//   - objects that were created again under a manifest's name.
+//   - objects that were created again under a manifest's name;
+//   - Leases and generated objects, whose proofs rest on other objects, and what noteOn says of them.
+//
+// It also returns an orphanNote for each object that a later run must not take for a leftover.
 func (p *Plan) Untraceable() sets.Set[types.UID] {
 	planner, uids := p.planner, sets.New[types.UID]()
+	if planner.Cascade != metav1.DeletePropagationOrphan { // the journal holds that as it is
+		for uid := range planner.orphaned {
+			uids.Insert(orphanNote(uid))
+		}
+	}
 	unlisted := func(set statefulSet) bool { return !planner.Release.Lists(set.ref) }
 	for _, v := range p.Verdicts {
 		if v.Proof == ProofClaim || (v.Kind == Claim && v.Reason == ReasonData) {
@@ -109,8 +142,11 @@ func (p *Plan) Untraceable() sets.Set[types.UID] {
 				uids.Insert(v.UID)
 			}
 		}
-		if v.Proof == ProofRecreated {
+		if v.Proof == ProofRecreated || v.Proof == ProofLease || v.Proof == ProofGenerated {
 			uids.Insert(v.UID)
+		}
+		if note := noteOn(v); note != "" {
+			uids.Insert(note)
 		}
 		if !v.Going() || len(v.Owners) == 0 {
 			continue

@@ -3,7 +3,6 @@ package plan
 import (
 	"fmt"
 	"slices"
-	"time"
 
 	"k8s.io/apimachinery/pkg/types"
 )
@@ -73,6 +72,8 @@ func lookAlike(v view, o *Object) (Verdict, bool) {
 		detail = "outlived the release's uninstall"
 	case listed && !writtenByHelm(v, o):
 		detail = "has a name that the release lists, but was written by " + Enumerate(o.Managers, 2) + ", not by Helm"
+	case len(release.SubchartCRDs[o.Ref]) > 0:
+		detail = "is in a subchart's crds/, but was not created when the release was installed"
 	case listed:
 		detail = "has a name that the release lists, but nothing shows that the release made it"
 	}
@@ -94,8 +95,7 @@ func resemblance(v view, o *Object) (detail string, ok bool) {
 	if release.Written.Has(o.Ref) {
 		return "may have been written by the release, as one of its Roles names it", true
 	}
-	// Helm creates the CRDs, waits up to a minute for them to be served, and then stamps the release.
-	if before := release.SubchartsSince.Sub(o.Created); o.Kind == CRD && before > -2*time.Second && before < time.Minute {
+	if mayBeFromSubchart(v, o) {
 		return "was created with the release, perhaps from a subchart's crds/, which Helm does not record", true
 	}
 	instance := instanceOf(o)

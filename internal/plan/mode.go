@@ -16,8 +16,9 @@ type Mode struct {
 	ignoredOwners []exemption
 	// mentions add to the report what has no proof. They delete nothing.
 	mentions []mention
-	// stage orders the deletes.
+	// stage orders the deletes, and needs hold some of them back until other objects have gone.
 	stage func(view, *Verdict) Stage
+	needs []needRule
 }
 
 type (
@@ -32,33 +33,46 @@ type (
 // Uninstall removes a release that is installed, or whose uninstall is unfinished.
 var Uninstall = &Mode{
 	proofs: []proofRule{
-		inProgress, hookPolicy, hook, manifest, recreated, descendant, endpointsOfListedService, withLead(dangling), tracked, claim, requested,
+		inProgress, keptCRD, hookPolicy, hook, manifest, recreated, descendant, endpointsOfListedService, withLead(dangling),
+		prunedHook, tracked, claim, requested, lease, generated,
 	},
 	guards:     releaseGuards,
 	exemptions: []exemption{alreadyDeleted, goesWithOwner},
-	mentions:   []mention{deadBackend, lookAlike},
+	mentions:   releaseMentions,
 	stage:      uninstallStage,
+	needs:      releaseNeeds,
 }
 
 // KeptHistory removes what is left of a release that was uninstalled with --keep-history. Its
 // manifest proves nothing, because those names have been free since.
 var KeptHistory = &Mode{
-	proofs:     []proofRule{inProgress, hook, descendant, withLead(dangling), claimOlderThanUninstall, requested},
+	proofs: []proofRule{
+		inProgress, keptCRD, hook, descendant, withLead(dangling), prunedHook, olderThanUninstall(claim), requested, lease, olderThanUninstall(generated),
+	},
 	guards:     releaseGuards,
 	exemptions: []exemption{alreadyDeleted, goesWithOwner},
-	mentions:   []mention{deadBackend, lookAlike},
+	mentions:   releaseMentions,
 	stage:      uninstallStage,
+	needs:      releaseNeeds,
 }
+
+var (
+	releaseMentions = []mention{deadBackend, releasedVolume, unprovenGenerated, lookAlike}
+	releaseNeeds    = []needRule{finalizerNeedsItsController, podNeedsItsDriver, leftoverNeedsPodsGone}
+)
 
 // The exceptions are for what plain Helm deletes too: its latest manifest, and hooks by their delete policy.
 var releaseGuards = []guard{
 	otherRelease,
 	unreadRecords,
-	except(keepPolicy, ProofHookPolicy),
+	except(keepPolicy, ProofHookPolicy, ProofKeptCRD),
+	keepsCRD,
 	except(otherDeployer, ProofManifest),
 	orphaned,
+	optIn,
 	shared,
 	except(data, ProofManifest, ProofHookPolicy),
+	keyToData,
 	inUse,
 	except(ownsGuarded(otherRelease, keepPolicy, otherDeployer, shared, data), ProofManifest, ProofDescendant),
 }
@@ -68,15 +82,29 @@ var SweepRelease = &Mode{
 	proofs: []proofRule{
 		inProgress, descendant,
 		untilClosed(withLead(dangling)), untilClosed(withLead(foreground)), untilClosed(withLead(finished)), untilClosed(labelled),
+		untilClosed(abandoned),
 	},
 	guards: []guard{
-		keepPolicy, otherRelease, unreadRecords, orphaned, wouldRerun, otherDeployer, container, mayHoldData, inUse, tooYoung,
+		keepPolicy, otherRelease, unreadRecords, orphaned, wouldRerun, otherDeployer, container, optIn,
+		except(mayHoldData, ProofAbandoned), data, keyToData, inUse, tooYoung,
 		except(ownsGuarded(keepPolicy, otherRelease, otherDeployer, container, mayHoldData), owedByCollector...),
 	},
 	exemptions:    []exemption{alreadyDeleted},
 	ignoredOwners: []exemption{stuckInForeground},
 	mentions:      []mention{lookAlike},
 	stage:         oneStage,
+}
+
+// SweepAbandoned is SweepRelease with --delete-abandoned. The release may still be running, so it is
+// taken down in the order that an uninstall would use.
+var SweepAbandoned = &Mode{
+	proofs:        append(slices.Clone(SweepRelease.proofs), claimOfAbandonedSet),
+	guards:        SweepRelease.guards,
+	exemptions:    SweepRelease.exemptions,
+	ignoredOwners: SweepRelease.ignoredOwners,
+	mentions:      []mention{releasedVolume, lookAlike},
+	stage:         uninstallStage,
+	needs:         releaseNeeds,
 }
 
 // SweepAll removes what the garbage collector owes, whoever made it, and finished Jobs if asked.
@@ -92,6 +120,16 @@ var SweepAll = &Mode{
 	stage:         oneStage,
 }
 
+// ScanAll is SweepAll for a scan, which also lists the objects of releases that have no record.
+var ScanAll = &Mode{
+	proofs:        SweepAll.proofs,
+	guards:        SweepAll.guards,
+	exemptions:    SweepAll.exemptions,
+	ignoredOwners: SweepAll.ignoredOwners,
+	mentions:      []mention{unknownOwner, abandonedByAnyRelease},
+	stage:         oneStage,
+}
+
 // A working collector would delete these by itself, so deleting them gives it nothing new to take.
 var owedByCollector = []Proof{ProofDescendant, ProofDangling, ProofForeground}
 
@@ -102,6 +140,17 @@ func except(rule guard, proofs ...Proof) guard {
 			return Objection{}, false
 		}
 		return rule(v, o, proof)
+	}
+}
+
+// olderThanUninstall limits a proof, on kept history, to the objects from before the uninstall. A newer
+// claim, for example, was made by somebody else's StatefulSet.
+func olderThanUninstall(rule proofRule) proofRule {
+	return func(v view, o *Object) (Proof, bool) {
+		if v.release().uninstallBeganBefore(o) {
+			return NoProof, false
+		}
+		return rule(v, o)
 	}
 }
 

@@ -65,6 +65,14 @@ type Object struct {
 	GenerateName string
 	Managers     []string // its field managers
 	AnnotatedBy  string   // the field manager that wrote Helm's release annotation
+	// NamesInAnnotations are the values of an ownerless object's other annotations that could be a name, or namespace/name.
+	NamesInAnnotations []string
+	// CallsWebhook is true of a CRD whose managed fields show a conversion webhook, or that has none to tell by.
+	CallsWebhook bool
+
+	// Spec is nil unless the object has been read in full, at this Generation.
+	Spec       *Spec
+	Generation int64
 
 	// Facts from outside the metadata, each for the kinds named.
 	Mounts    []string  // Pod: the claims that it mounts, once World.Mounts has its namespace
@@ -116,6 +124,28 @@ func (o *Object) ForeignFinalizers() []string {
 	return slices.DeleteFunc(slices.Clone(o.Finalizers), func(name string) bool {
 		return name == metav1.FinalizerDeleteDependents || name == metav1.FinalizerOrphanDependents
 	})
+}
+
+// Kubernetes lifts these itself when what uses or fills the object is gone. Taking one off would strand that.
+const (
+	claimProtection  = "kubernetes.io/pvc-protection"
+	VolumeProtection = "kubernetes.io/pv-protection"
+	crdCleanup       = "customresourcecleanup.apiextensions.k8s.io"
+)
+
+// ControllersFinalizers returns the object's finalizers that are for a controller to lift, and not for the API server's bookkeeping.
+func (o *Object) ControllersFinalizers() []string {
+	return slices.DeleteFunc(o.ForeignFinalizers(), func(name string) bool {
+		return name == claimProtection || name == VolumeProtection || name == crdCleanup
+	})
+}
+
+// Controllers that are part of Kubernetes lift these, so no release is needed for it.
+var controlPlaneFinalizers = []string{"batch.kubernetes.io/job-tracking", "kubernetes.io/pv-controller"}
+
+// AwaitsController reports whether the object has a finalizer that is not Kubernetes' own.
+func (o *Object) AwaitsController() bool {
+	return len(o.Finalizers) > 0 && slices.ContainsFunc(o.ControllersFinalizers(), func(name string) bool { return !slices.Contains(controlPlaneFinalizers, name) })
 }
 
 // ClaimSet is what a StatefulSet names and labels its claims by.

@@ -35,6 +35,7 @@ type Verdict struct {
 	Proof     Proof
 	Fate      Fate
 	Stage     Stage
+	Wait      *Wait // set while the object is held back for another's sake
 }
 
 // Going reports whether the object is expected to disappear.
@@ -42,14 +43,17 @@ func (v *Verdict) Going() bool { return v.Fate == Goes || v.Fate == CascadeDelet
 
 // Questions are the facts whose absence made a rule hold back.
 type Questions struct {
-	Owners  sets.Set[OwnerKey] // is this owner gone?
-	Scopes  sets.Set[Scope]    // what is in this listing?
-	Mounts  sets.Set[string]   // which claims do this namespace's pods mount?
-	Records sets.Set[string]   // what do the releases stored in this namespace list? "" is all
+	Owners  sets.Set[OwnerKey]  // is this owner gone?
+	Scopes  sets.Set[Scope]     // what is in this listing?
+	Mounts  sets.Set[string]    // which claims do this namespace's pods mount?
+	Specs   sets.Set[types.UID] // what is in this object, beyond its metadata?
+	Records sets.Set[string]    // what do the releases stored in this namespace list? "" is all
 }
 
 func newQuestions() Questions {
-	return Questions{Owners: sets.New[OwnerKey](), Scopes: sets.New[Scope](), Mounts: sets.New[string](), Records: sets.New[string]()}
+	return Questions{
+		Owners: sets.New[OwnerKey](), Scopes: sets.New[Scope](), Mounts: sets.New[string](), Specs: sets.New[types.UID](), Records: sets.New[string](),
+	}
 }
 
 // Plan holds a verdict for every object that the task concerns.
@@ -79,6 +83,7 @@ func Make(task Task, world *World) *Plan {
 	p := &planner{
 		Task: task, World: world, index: newIndex(world), verdicts: map[types.UID]*Verdict{}, questions: newQuestions(),
 	}
+	p.lookWherePointed()
 	p.settle()
 	for uid, proof := range p.going {
 		p.verdicts[uid] = p.goingVerdict(p.Objects[uid], proof)
@@ -88,7 +93,9 @@ func Make(task Task, world *World) *Plan {
 	p.listMentions()
 	p.listRemembered()
 	collateral := p.findCollateral()
+	p.noteBrokenConversions()
 	p.assignStages(collateral)
+	p.holdBack()
 	conflicts := p.findHookConflicts()
 
 	verdicts := slices.SortedFunc(maps.Values(p.verdicts), func(a, b *Verdict) int { return cmp.Or(a.Compare(b.Ref), cmp.Compare(a.UID, b.UID)) })

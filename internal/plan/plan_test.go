@@ -205,13 +205,12 @@ func TestAContainerIsBlockedByWhatItHolds(t *testing.T) {
 	assert.Contains(t, p.Verdicts[0].Detail, "could not be read")
 
 	task.AllowCollateral = true
-	p = truth{}.check(t, task, objects("goes: manifest", "taken: collateral")...)
-	assert.Equal(t, OccupiedCRDs, p.Verdict(definition).Stage, "its objects may need the operator")
+	truth{}.check(t, task, objects("goes: manifest", "taken: collateral")...)
 }
 
 func TestACRDCreatedWithAChartOfSubchartsIsListed(t *testing.T) {
 	shop := release("shop")
-	shop.SubchartsSince = now.AddDate(0, 0, -1).Add(3 * time.Second)
+	shop.HasSubcharts, shop.Stamped = true, []time.Time{now.AddDate(0, 0, -1).Add(3 * time.Second)}
 	truth{}.check(t, Task{Mode: Uninstall, Release: shop, Options: Options{DeleteCRDs: true}},
 		expect{object("CustomResourceDefinition/widgets.example.com"), "kept: unproven"},
 		expect{object("CustomResourceDefinition/theirs.example.com", of("other", "demo")), ""},
@@ -303,10 +302,10 @@ func TestATerminatingOwnerHoldsItsDependentsAndTheOperator(t *testing.T) {
 		object("Deployment/operator", ours),
 	}}
 	task := Task{Mode: Uninstall, Release: release("shop", "Widget/db", "Deployment/operator")}
-	assert.Empty(t, steps(c.plan(task), CustomResources))
+	assert.Empty(t, steps(c.plan(task), Rest))
 
 	task.RemoveFinalizers = []string{"example.com/backup"}
-	assert.Equal(t, map[types.UID]Action{"Widget/db": Unfinalize}, steps(c.plan(task), CustomResources))
+	assert.Equal(t, map[types.UID]Action{"Widget/db": Unfinalize}, steps(c.plan(task), Rest))
 }
 
 func TestForegroundDeletionIgnoresDependentsMadeSinceItBegan(t *testing.T) {

@@ -43,7 +43,6 @@ func TestAnObjectThatTookANameAfterTheDeleteGoes(t *testing.T) {
 	for _, text := range []string{"Service/config", "PersistentVolumeClaim/data", "ConfigMap/argos"} {
 		c.traced[types.UID("old "+text)] = Trace{Ref: ref(text), Proof: ProofManifest, Sent: true}
 	}
-	byOperator := writtenBy("Patroni")
 	c.check(t, Task{Mode: Uninstall, Release: shop},
 		expect{object("Service/config", byOperator), "goes: manifest"},
 		expect{object("Service/never-deleted", byOperator), "kept: unproven"},
@@ -53,6 +52,7 @@ func TestAnObjectThatTookANameAfterTheDeleteGoes(t *testing.T) {
 	shop.UninstallBegan = now.Add(-time.Hour)
 	truth{}.check(t, Task{Mode: Uninstall, Release: shop},
 		expect{object("Service/config", byOperator, createdAt(now)), "goes: manifest"},
+		expect{object("ConfigMap/argos", writtenBy("kubectl-create"), createdAt(now)), "kept: unproven"},
 		expect{object("Service/never-deleted", byOperator, createdAt(shop.UninstallBegan)), "kept: unproven"})
 }
 

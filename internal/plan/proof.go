@@ -19,6 +19,10 @@ const (
 	ProofFinished
 	ProofForeground
 	ProofCollateral
+	ProofLease
+	ProofGenerated
+	ProofAbandoned
+	ProofKeptCRD
 )
 
 var proofReasons = map[Proof]Reason{
@@ -28,13 +32,16 @@ var proofReasons = map[Proof]Reason{
 	ProofDescendant: ReasonDescendant, ProofDangling: ReasonDangling, ProofTracked: ReasonTracked,
 	ProofClaim: ReasonClaim, ProofRequested: ReasonRequested, ProofFinished: ReasonFinished,
 	ProofForeground: ReasonForeground, ProofCollateral: ReasonCollateral,
+	ProofLease: ReasonLease, ProofGenerated: ReasonGenerated, ProofAbandoned: ReasonAbandoned, ProofKeptCRD: ReasonRequested,
 }
 
 // Reason returns the proof's name in a report.
 func (p Proof) Reason() Reason { return proofReasons[p] }
 
-// listed reports whether the proof is that the release's manifests or hooks name the object.
-func (p Proof) listed() bool { return p.Reason() == ReasonManifest || p.Reason() == ReasonHook }
+// listed reports whether the proof is that the release's manifests or hooks name the object, or did.
+func (p Proof) listed() bool {
+	return p.Reason() == ReasonManifest || p == ProofAbandoned || p.Reason() == ReasonHook
+}
 
 // ignoresOwners reports whether the proof holds although the object has an owner that stays: a
 // finished Job may belong to a GitRepo, and an object in foreground deletion is deleted already.

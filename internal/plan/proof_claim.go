@@ -28,14 +28,6 @@ func claim(v view, o *Object) (Proof, bool) {
 	return ProofClaim, proven
 }
 
-// claimOlderThanUninstall is claim for kept history. A newer claim was made by somebody else's StatefulSet.
-func claimOlderThanUninstall(v view, o *Object) (Proof, bool) {
-	if v.release().uninstallBeganBefore(o) {
-		return NoProof, false
-	}
-	return claim(v, o)
-}
-
 // statefulSet is a StatefulSet that is live, or that was: stored by a release, or traced.
 type statefulSet struct {
 	ClaimSet

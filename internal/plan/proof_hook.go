@@ -24,7 +24,7 @@ func hook(v view, o *Object) (Proof, bool) {
 
 // looksLikeHook asks for the hook annotation. The items of a List do not have it, because it is on the List.
 func looksLikeHook(v view, o *Object) bool {
-	_, annotatedForRelease := o.helmOwner()
+	_, annotatedForRelease := o.HelmRelease()
 	return o.annotated(track.HelmHook) || (v.release().Hooks[o.Ref].ListItem && !annotatedForRelease && writtenByHelm(v, o))
 }
 

@@ -11,7 +11,7 @@ func manifest(v view, o *Object) (Proof, bool) {
 	if !listing.Latest {
 		return ProofEarlierManifest, listed && v.release().annotatedOn(o)
 	}
-	_, annotated := o.helmOwner()
+	_, annotated := o.HelmRelease()
 	return ProofManifest, annotated || writtenByHelm(v, o)
 }
 
@@ -23,5 +23,7 @@ func recreated(v view, o *Object) (Proof, bool) {
 	}
 	predecessor, _ := v.traceByName(o.Ref)
 	deletedByThisRun := predecessor.Sent && predecessor.Proof.Reason() == ReasonManifest
-	return ProofRecreated, deletedByThisRun || v.traceOf(o.UID).Journaled || v.release().uninstallBeganBefore(o)
+	// Days may have passed since an interrupted run, so what a person or a pipeline has made meanwhile does not count.
+	sinceEarlierRun := v.release().uninstallBeganBefore(o) && writtenByProgram(o)
+	return ProofRecreated, deletedByThisRun || v.traceOf(o.UID).Journaled || sinceEarlierRun
 }

@@ -2,15 +2,18 @@ package plan
 
 import "slices"
 
-// requested proves what a --delete-* flag can ask for. An object from the chart's crds/ folder has the
-// proof without the flag too, so that the guard shared lists it as kept. Helm skips such an object if
-// it exists already, so it is the release's only if Helm wrote it.
+// requested proves what a --delete-* flag can ask for. An object from a crds/ folder, and a Namespace
+// that --create-namespace made, have the proof without the flag too, so that the guard shared lists them
+// as kept. Helm skips an object in crds/ if it exists already, so it is the release's only if Helm wrote it.
 func requested(v view, o *Object) (Proof, bool) {
 	switch {
 	case v.release().CRDFolder.Has(o.Ref):
-		return ProofRequested, writtenByHelm(v, o)
+		_, ofSubchart := v.release().SubchartCRDs[o.Ref]
+		return ProofRequested, writtenByHelm(v, o) && (!ofSubchart || createdByInstall(v, o))
 	case o.Kind == Namespace:
-		return ProofRequested, v.options().DeleteNamespace && o.Name == v.release().Namespace
+		_, annotated := o.HelmRelease()
+		byCreateNamespace := !annotated && len(o.Managers) > 0 && createdByInstall(v, o)
+		return ProofRequested, o.Name == v.release().Namespace && (v.options().DeleteNamespace || byCreateNamespace)
 	}
 	return ProofRequested, len(o.Backends) > 0 && v.options().DeleteWebhooks && len(deadBackends(v, o)) == len(o.Backends)
 }

@@ -141,7 +141,7 @@ func (c truth) find(uid types.UID) *Object {
 }
 
 func drawHidden(t *rapid.T) sets.Set[Kind] {
-	return sets.New(rapid.SliceOfN(rapid.SampledFrom(append(namespacedKinds, clusterRole)), 0, 4).Draw(t, "hidden")...)
+	return sets.New(rapid.SliceOfN(rapid.SampledFrom(append(slices.Clone(namespacedKinds), ClusterRole)), 0, 4).Draw(t, "hidden")...)
 }
 
 // tied restates the manual's proofs on the whole truth, loosely enough to share no code with the planner.
@@ -287,7 +287,7 @@ func (c truth) play(task Task, foreground bool) truth {
 			}
 		}
 		if len(steps) == 0 {
-			if stage >= CustomResources && len(p.Pending(stage)) > 0 {
+			if stage >= Rest && len(p.Pending(stage)) > 0 {
 				return c // the engine would wait here for ever
 			}
 			stage++

@@ -15,6 +15,9 @@ const (
 	ReasonFinished   Reason = "finished"
 	ReasonForeground Reason = "foreground"
 	ReasonCollateral Reason = "collateral"
+	ReasonLease      Reason = "lease"
+	ReasonGenerated  Reason = "generated"
+	ReasonAbandoned  Reason = "abandoned"
 )
 
 // Guards: why an object is kept.
@@ -30,6 +33,7 @@ const (
 	ReasonTooYoung      Reason = "too-young"
 	ReasonWouldRerun    Reason = "would-rerun"
 	ReasonUnproven      Reason = "unproven"
+	ReasonReleased      Reason = "released"
 )
 
 // Obstacles: why an object that should go remains.
@@ -48,8 +52,11 @@ const (
 type Objection struct {
 	Reason Reason
 	Detail string
-	Flag   string // the flag that overrides it, if one does
+	Flag   string // the flag that overrides it, if one does; or two, with a space between
+	Cure   Cure
 
 	// marked is true if someone has put on the object itself that it must stay, or that it is theirs.
 	marked bool
+	// keyToData is true if the guard of that name has seen the pods of a claim use the Secret.
+	keyToData bool
 }

@@ -36,6 +36,9 @@ func (p *planner) ownSigns() ownSigns {
 	return *p.signs
 }
 
+// hasHelmAsManager is writtenByHelm for the proofs that have no stored name to go by, and so take nothing on trust.
+func hasHelmAsManager(v view, o *Object) bool { return len(o.Managers) > 0 && writtenByHelm(v, o) }
+
 // writtenByHelm reports whether Helm is among the object's field managers, or it has none to tell by.
 // Helm's field manager is the name of the program that it is built into: helm, Flux's helm-controller,
 // terraform-provider-helm, Fleet's agent, or whichever wrote the annotations on the release's other objects.

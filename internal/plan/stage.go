@@ -1,8 +1,6 @@
 package plan
 
 import (
-	"slices"
-
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 )
@@ -13,13 +11,12 @@ type Stage int
 const (
 	// Admission is first, because the release's own webhooks can refuse the other deletes.
 	Admission Stage = iota
-	// CustomResources go while their operator still runs.
-	CustomResources
-	// OccupiedCRDs, which take other people's objects along, go before the operator too, because those may need it.
-	OccupiedCRDs
+	// First are the objects that have a controller's finalizer, and the custom resources, which may get
+	// one at any moment. What they need in order to go is held back: see need.go.
+	First
 	// Rest is the remainder of the manifest, and the leftovers.
 	Rest
-	// Hooks go after the post-delete hooks, which may need them.
+	// Hooks go after the post-delete hooks, which may need them. So does what the release made while it ran.
 	Hooks
 	// Containers are the Namespaces, and the CRDs that Helm would leave.
 	Containers
@@ -28,24 +25,13 @@ const (
 )
 
 func (p *planner) assignStages(collateral []Collateral) {
-	occupied := func(o *Object) bool {
-		return slices.ContainsFunc(collateral, func(c Collateral) bool { return c.Container == o })
-	}
 	for _, v := range p.verdicts {
-		if v.Stage = p.Mode.stage(p, v); v.Kind == CRD && v.Stage == Rest && occupied(v.Object) {
-			v.Stage = OccupiedCRDs
-		}
+		v.Stage = p.Mode.stage(p, v)
 	}
 	inherited := map[*Verdict]Stage{}
 	for _, v := range p.verdicts {
-		if !v.Going() || !p.followsOwner(v) {
-			continue
-		}
-		stage := p.ownersStage(v.Object, sets.New(v.UID))
-		if stage > CustomResources || !Custom(v.Kind) || len(v.ForeignFinalizers()) == 0 {
-			inherited[v] = max(stage, Rest)
-		} else {
-			inherited[v] = CustomResources
+		if v.Going() && p.followsOwner(v) {
+			inherited[v] = max(p.ownersStage(v.Object, sets.New(v.UID)), Rest)
 		}
 	}
 	for v, stage := range inherited {
@@ -83,8 +69,12 @@ func uninstallStage(v view, verdict *Verdict) Stage {
 		return Containers
 	case early && kind.Group == admissionGroup:
 		return Admission
+	case early && goesFirst(v, verdict.Object):
+		return First
+	case verdict.Proof == ProofGenerated, verdict.Proof == ProofLease:
+		return Hooks
 	case early && Custom(kind):
-		return CustomResources
+		return First
 	case isHook, verdict.Proof == ProofRequested && v.release().CRDFolder.Has(verdict.Ref):
 		return Hooks
 	}

@@ -64,14 +64,15 @@ func (p *Plan) Pending(stage Stage) []*Verdict {
 // and so without failing the write's precondition.
 func (p *Plan) Contestable(step Step) bool {
 	release := p.planner.Release
-	return step.Action == Delete && !step.AwaitsCollector && !step.Deleting() && release.Name != "" && !release.annotatedOn(step.Object)
+	return step.Action == Delete && !step.AwaitsCollector && !step.Deleting() && release.Name != "" &&
+		(!release.annotatedOn(step.Object) || step.Proof == ProofAbandoned)
 }
 
 func (p *planner) step(v *Verdict, stage Stage) (Step, bool) {
 	switch {
 	case v.Going() && v.Deleting():
 		return p.cure(v)
-	case v.Fate != Goes:
+	case v.Fate != Goes, v.Wait != nil:
 		return Step{}, false
 	case !p.followsOwner(v) && v.Stage <= stage:
 		step := p.newStep(v, Delete)

@@ -22,6 +22,9 @@ type Options struct {
 	DeleteCRDs      bool
 	DeleteNamespace bool
 	DeleteWebhooks  bool
+	DeleteGenerated bool
+	DeleteAbandoned bool
+	DeleteKeptCRDs  bool // those that the chart itself marked keep
 	AllowCollateral bool
 
 	ForcePods        bool

@@ -26,6 +26,9 @@ type view interface {
 	byUID(types.UID) *Object
 	byName(Ref) *Object
 	inScope(Scope) []*Object
+	inNamespace(string) []*Object
+	typeOf(Kind) Type
+	liveOwners(*Object) []*Object
 	walk(roots []*Object, visit func(dependent *Object) bool)
 	// complete reports whether the listings of these kinds in the namespace have been read.
 	complete(namespace string, kinds ...Kind) bool
@@ -46,19 +49,31 @@ type view interface {
 	traceByName(Ref) (Trace, bool)
 	seenToGo(types.UID) bool
 	wasOrphaned(types.UID) bool
+	wasLease(types.UID) bool
 	createdHook(types.UID) (CreatedHook, bool)
 
 	// These leave a question for the caller if nobody has looked, and meanwhile give the answer that deletes less.
 	ownerGone(dependent *Object, owner Owner) bool
 	mountsKnown(namespace string) bool
 	recordsRead(namespace string) bool
+	allRecordsRead() bool
+	specKnown(*Object) bool
 	contents(container *Object) Collateral
+	may(asked request, accounts ...Ref) (allowed, unknown bool)
+	// These only leave the question. The answer shows in complete.
+	ask(...Scope)
+	askAllOf(namespaces sets.Set[string])
 
 	// These are worked out once for each plan.
 	statefulSets(namespace string) []statefulSet
 	releaseNames(namespace string) sets.Set[string]
 	labelledWorkloads() []*Object
 	ownSigns() ownSigns
+	stored() []described
+	podsNamedBy(identity string) []*Object
+	deployments() []*Object
+	hasRecordBeside(ReleaseID) bool
+	someClaimGoes() bool
 }
 
 func (p *planner) options() Options                 { return p.Options }
@@ -72,7 +87,12 @@ func (p *planner) byName(ref Ref) *Object           { return p.byRef[ref] }
 func (p *planner) inScope(scope Scope) []*Object    { return p.byScope[scope] }
 func (p *planner) traceOf(uid types.UID) Trace      { return p.Traced[uid] }
 func (p *planner) seenToGo(uid types.UID) bool      { return p.Gone.Has(uid) }
-func (p *planner) wasOrphaned(uid types.UID) bool   { return p.orphaned.Has(uid) }
+func (p *planner) typeOf(kind Kind) Type            { return p.Types[kind] }
+func (p *planner) ask(scopes ...Scope)              { p.questions.Scopes.Insert(scopes...) }
+func (p *planner) wasLease(uid types.UID) bool      { return p.leases.Has(uid) }
+func (p *planner) wasOrphaned(uid types.UID) bool {
+	return p.orphaned.Has(uid) || p.traced(orphanNote(uid))
+}
 
 func (p *planner) complete(namespace string, kinds ...Kind) bool {
 	return !slices.ContainsFunc(kinds, func(kind Kind) bool { return !p.Complete(Scope{Kind: kind, Namespace: namespace}) })
@@ -158,4 +178,40 @@ func (p *planner) recordsRead(namespace string) bool {
 		p.questions.Records.Insert(namespace)
 	}
 	return read
+}
+
+func (p *planner) allRecordsRead() bool { return p.recordsRead("") && p.AllRecordsRead }
+
+// specKnown reports whether the object has been read in full.
+func (p *planner) specKnown(o *Object) bool {
+	if o.Spec == nil && !o.Placeholder() {
+		p.questions.Specs.Insert(o.UID)
+	}
+	return o.Spec != nil
+}
+
+func (p *planner) askAllOf(namespaces sets.Set[string]) {
+	maps.Copy(p.questions.Scopes, p.Everything(namespaces, false))
+}
+
+// inNamespace returns the objects in a namespace, ordered by name.
+func (p *planner) inNamespace(namespace string) []*Object {
+	if p.byNamespace == nil {
+		p.byNamespace = map[string][]*Object{}
+		for _, o := range p.Objects {
+			p.byNamespace[o.Namespace] = append(p.byNamespace[o.Namespace], o)
+		}
+		for _, objects := range p.byNamespace {
+			sortByRef(objects)
+		}
+	}
+	return p.byNamespace[namespace]
+}
+
+// stored returns the objects of the release's manifests and hooks, with their Specs.
+func (p *planner) stored() []described {
+	if p.storedSpecs == nil {
+		p.storedSpecs = p.Release.described()
+	}
+	return p.storedSpecs
 }

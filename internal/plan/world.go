@@ -38,8 +38,10 @@ type World struct {
 	Alive        sets.Set[types.UID] // owners that were looked up and found, outside the listings
 	Others       []*Inventory        // the other installed releases; only their names, until their records are read
 	RecordsRead  sets.Set[string]    // namespaces whose records Others has in full; "" is all
-	Began        time.Time           // when the run began, by the API server's clock
-	Now          time.Time           // by the same clock
+	// AllRecordsRead is true if Others has the releases of every namespace, from both Secrets and ConfigMaps.
+	AllRecordsRead bool
+	Began          time.Time // when the run began, by the API server's clock
+	Now            time.Time // by the same clock
 	Memory
 }
 

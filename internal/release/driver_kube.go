@@ -46,7 +46,9 @@ func (d kubeDriver) stamps(ctx context.Context, namespace string, selector label
 
 func (d kubeDriver) record(m metav1.ObjectMeta, stored []byte) *record {
 	raw, err := unpack(stored)
-	return newRecord(d.stamp(m.Namespace, m.Name, m.UID, m.ResourceVersion, m.Labels), m.Labels, raw, err)
+	r := newRecord(d.stamp(m.Namespace, m.Name, m.UID, m.ResourceVersion, m.Labels), m.Labels, raw, err)
+	r.created = m.CreationTimestamp.Time
+	return r
 }
 
 func (d kubeDriver) records(ctx context.Context, namespace string, selector labels.Selector, trim func(*record)) ([]*record, error) {

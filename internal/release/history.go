@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	helm "helm.sh/helm/v3/pkg/release"
 
@@ -67,6 +68,7 @@ func (h *History) read() (err error) {
 		}
 	}
 	h.Inventory = inventory.Inventory
+	h.readTimes()
 	journal := readJournal(latest)
 	if latest.body.Info.Status != helm.StatusUninstalled || unfinished(journal) {
 		h.journal = &journal
@@ -76,6 +78,25 @@ func (h *History) read() (err error) {
 	}
 	h.hooks, err = readDeleteHooks(latest)
 	return err
+}
+
+// readTimes prefers the API server's clock, which also stamps the objects, to that of whoever ran Helm.
+// A Secret that a restore has created again is younger than its release, which errs towards keeping.
+func (h *History) readTimes() {
+	first := h.latest().body.Info.FirstDeployed.Time
+	h.Installed, h.Stamped = first.Truncate(time.Second), []time.Time{first}
+	for _, r := range h.records {
+		if r.revision == 1 && !r.created.IsZero() {
+			h.Installed = r.created
+		}
+		if r.corrupt == nil {
+			h.Stamped = append(h.Stamped, r.body.Info.LastDeployed.Time)
+			h.HasSubcharts = h.HasSubcharts || len(r.body.Chart.Metadata.Dependencies) > 0
+		}
+		if !r.created.IsZero() {
+			h.Stamped = append(h.Stamped, r.created)
+		}
+	}
 }
 
 func (h *History) latest() *record { return h.records[len(h.records)-1] }

@@ -1,6 +1,7 @@
 package release
 
 import (
+	"reflect"
 	"slices"
 
 	helm "helm.sh/helm/v3/pkg/release"
@@ -23,6 +24,7 @@ func newInventory(s stamp, types map[plan.Kind]plan.Type) inventoryBuilder {
 		Manifest: map[plan.Ref]plan.Listing{}, Hooks: map[plan.Ref]plan.Hook{}, GeneratedHooks: map[plan.Ref]plan.Hook{},
 		CRDFolder: sets.New[plan.Ref](), Tracking: sets.New[plan.Tracking](), Instances: sets.New[string](),
 		Marks: sets.New[plan.Mark](), Records: sets.New[plan.Ref](), Written: sets.New[plan.Ref](),
+		KeptInCRDFolder: sets.New[plan.Ref](), Specs: map[plan.Ref][]*plan.Spec{}, Charts: sets.New[string](),
 	}}
 }
 
@@ -30,9 +32,7 @@ func newInventory(s stamp, types map[plan.Kind]plan.Type) inventoryBuilder {
 // reached is the highest revision that the release has had.
 func (b inventoryBuilder) add(r *revision, latest bool, reached int) {
 	b.Namespace = r.Namespace
-	if !r.SubchartsSince.IsZero() {
-		b.SubchartsSince = r.SubchartsSince
-	}
+	b.Charts.Insert(r.Charts...)
 	keep := map[plan.Ref]bool{} // a manifest may list an object twice
 	for _, e := range r.Manifest {
 		if ref := b.place(e); !e.Generated {
@@ -52,10 +52,19 @@ func (b inventoryBuilder) add(r *revision, latest bool, reached int) {
 		b.addHook(hook, latest, reached)
 	}
 	for _, e := range r.CRDFolder {
-		if ref := b.place(e); !e.Generated {
-			b.CRDFolder.Insert(ref)
-		}
+		b.addToCRDFolder(e)
 	}
+}
+
+func (b inventoryBuilder) addToCRDFolder(e entry) plan.Ref {
+	ref := b.place(e)
+	if !e.Generated {
+		b.CRDFolder.Insert(ref)
+	}
+	if e.Keep {
+		b.KeptInCRDFolder.Insert(ref)
+	}
+	return ref
 }
 
 func (b inventoryBuilder) addHook(stored storedHook, latest bool, reached int) {
@@ -77,7 +86,7 @@ func (b inventoryBuilder) addHook(stored storedHook, latest bool, reached int) {
 	}
 }
 
-// place returns where Helm puts the object, and notes its labels and marks.
+// place returns where Helm puts the object, and notes its labels, marks and Spec.
 func (b inventoryBuilder) place(e entry) plan.Ref {
 	ref := e.Ref
 	if served, known := b.types[ref.Kind]; known && !served.Namespaced {
@@ -88,6 +97,9 @@ func (b inventoryBuilder) place(e entry) plan.Ref {
 	for _, written := range e.Writes {
 		written.Namespace = ref.Namespace
 		b.Written.Insert(written)
+	}
+	if e.Spec != nil && !slices.ContainsFunc(b.Specs[ref], func(known *plan.Spec) bool { return reflect.DeepEqual(known, e.Spec) }) {
+		b.Specs[ref] = append(b.Specs[ref], e.Spec)
 	}
 	b.Tracking.Insert(e.Tracking...)
 	b.Instances.Insert(e.Instances...)

@@ -9,10 +9,12 @@ import (
 
 	"helm.sh/helm/v3/pkg/releaseutil"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/yaml"
 
 	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/spec"
 	"github.com/helm-tidy/helm-tidy/internal/track"
 )
 
@@ -24,6 +26,17 @@ type document struct {
 	Items      json.RawMessage `json:"items"`
 	Spec       json.RawMessage `json:"spec"`
 	Rules      json.RawMessage `json:"rules"`
+
+	whole unstructured.Unstructured
+}
+
+// UnmarshalJSON also keeps the whole object, for the package spec to read. The schema of a CRD is large, and of no use to it.
+func (d *document) UnmarshalJSON(raw []byte) error {
+	type fields document
+	if err := json.Unmarshal(raw, (*fields)(d)); err != nil || d.Kind == plan.CRD.Kind {
+		return err
+	}
+	return json.Unmarshal(raw, &d.whole.Object)
 }
 
 type documentMeta struct {
@@ -77,6 +90,7 @@ type entry struct {
 	Tracking  []plan.Tracking       `json:"tracking,omitempty"`  // its own labels' and its templates'
 	Instances []string              `json:"instances,omitempty"` // likewise
 	Marks     []plan.Mark           `json:"marks,omitempty"`
+	Spec      *plan.Spec            `json:"spec,omitempty"`
 	Writes    []plan.Ref            `json:"writes,omitempty"` // of a Role, in its namespace
 }
 
@@ -128,35 +142,36 @@ func (d document) entries(keep bool) []entry {
 		Generated: d.Metadata.Name == "", Keep: keep, Marks: plan.MarksOf(d.Metadata.Labels, d.Metadata.Annotations),
 	}
 	e.readLabels(d.Metadata.Labels)
+	e.Spec = spec.Read(e.Ref.Kind, &d.whole)
 	if d.Kind == "Role" {
 		e.Writes = writtenBy(d.Rules)
 	}
-	var spec workloadSpec
-	if e.Ref.Kind != plan.CRD && json.Unmarshal(d.Spec, &spec) == nil { // other shapes of spec say nothing to the rules
-		e.read(spec)
+	var workload workloadSpec
+	if e.Ref.Kind != plan.CRD && json.Unmarshal(d.Spec, &workload) == nil { // other shapes of spec say nothing to the rules
+		e.read(workload)
 	}
 	return []entry{e}
 }
 
-func (e *entry) read(spec workloadSpec) {
-	e.readLabels(spec.Template.Metadata.Labels)
-	if job := spec.JobTemplate; job != nil {
+func (e *entry) read(workload workloadSpec) {
+	e.readLabels(workload.Template.Metadata.Labels)
+	if job := workload.JobTemplate; job != nil {
 		e.readLabels(job.Metadata.Labels)
 		e.readLabels(job.Spec.Template.Metadata.Labels)
 	}
 	var selector metav1.LabelSelector
 	switch e.Ref.Kind {
 	case plan.Service, plan.ReplicationController:
-		_ = json.Unmarshal(spec.Selector, &selector.MatchLabels) // no selector is no lead
+		_ = json.Unmarshal(workload.Selector, &selector.MatchLabels) // no selector is no lead
 	case plan.Deployment, plan.ReplicaSet, plan.StatefulSet, plan.DaemonSet, plan.Job:
-		_ = json.Unmarshal(spec.Selector, &selector)
+		_ = json.Unmarshal(workload.Selector, &selector)
 	}
 	if len(selector.MatchLabels)+len(selector.MatchExpressions) > 0 {
 		e.Selector = &selector
 	}
 	if e.Ref.Kind == plan.StatefulSet {
 		e.Set = &plan.ClaimSet{Labels: selector.MatchLabels}
-		for _, template := range spec.VolumeClaimTemplates {
+		for _, template := range workload.VolumeClaimTemplates {
 			e.Set.Templates = append(e.Set.Templates, template.Metadata.Name)
 		}
 	}

@@ -20,12 +20,13 @@ type Others struct {
 	except sets.Set[string] // releases in the store's namespace to leave out
 	wanted sets.Set[string] // namespaces
 
-	releases []*plan.Inventory
-	listed   sets.Set[string] // the namespaces whose records could be listed; "" is all
-	decoded  bool             // releases has what those records list
-	stamps   sets.Set[stamp]
-	denials  []cluster.Gap
-	corrupt  []cluster.Gap
+	releases   []*plan.Inventory
+	listed     sets.Set[string] // the namespaces whose records could be listed; "" is all
+	everywhere bool             // every driver's records could be listed in all namespaces
+	decoded    bool             // releases has what those records list
+	stamps     sets.Set[stamp]
+	denials    []cluster.Gap
+	corrupt    []cluster.Gap
 }
 
 // Others returns a follower that has read nothing yet. It leaves out these releases of the store's namespace.
@@ -49,6 +50,9 @@ func (o *Others) Inventories() ([]*plan.Inventory, sets.Set[string]) {
 	}
 	return o.releases, o.listed
 }
+
+// Complete reports whether Inventories has the releases of every namespace, whichever driver stores them.
+func (o *Others) Complete() bool { return o.decoded && o.everywhere }
 
 // Gaps returns the records that could not be listed or decoded.
 func (o *Others) Gaps() []cluster.Gap { return slices.Concat(o.denials, o.corrupt) }
@@ -97,7 +101,7 @@ func (o *Others) Refresh(ctx context.Context) error {
 func (o *Others) list(ctx context.Context) ([]source, error) {
 	var sources []source
 	var denials []cluster.Gap
-	listed := sets.New[string]()
+	listed, everywhere := sets.New[string](), true
 	for i, driver := range o.store.others {
 		configured := i == 0
 		for _, namespace := range sets.List(o.wanted.Union(sets.New("", o.store.namespace))) {
@@ -118,9 +122,10 @@ func (o *Others) list(ctx context.Context) ([]source, error) {
 			if err == nil && namespace == "" {
 				break
 			}
+			everywhere = false
 		}
 	}
-	o.listed, o.denials = listed, denials
+	o.listed, o.everywhere, o.denials = listed, everywhere, denials
 	return sources, nil
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"time"
 
 	helm "helm.sh/helm/v3/pkg/release"
 	helmtime "helm.sh/helm/v3/pkg/time"
@@ -26,7 +27,8 @@ type stamp struct {
 type record struct {
 	stamp
 	labels  map[string]string
-	raw     []byte // the JSON
+	created time.Time // zero under the SQL driver
+	raw     []byte    // the JSON
 	body    body
 	corrupt error
 
@@ -40,14 +42,21 @@ type body struct {
 		Status        helm.Status   `json:"status"`
 		Description   string        `json:"description"`
 		FirstDeployed helmtime.Time `json:"first_deployed"`
+		LastDeployed  helmtime.Time `json:"last_deployed"`
 		Deleted       helmtime.Time `json:"deleted"`
 	} `json:"info"`
-	Manifest string       `json:"manifest"`
-	Hooks    []*helm.Hook `json:"hooks"`
+	Manifest string          `json:"manifest"`
+	Hooks    []*helm.Hook    `json:"hooks"`
+	Config   json.RawMessage `json:"config"` // the values that the user gave
 	Chart    struct {
 		Metadata struct {
+			Name         string            `json:"name"`
+			Version      string            `json:"version"`
 			Annotations  map[string]string `json:"annotations"`
-			Dependencies []struct{}        `json:"dependencies"`
+			Dependencies []struct {
+				Name       string `json:"name"`
+				Repository string `json:"repository"`
+			} `json:"dependencies"`
 		} `json:"metadata"`
 		Files []struct {
 			Name string `json:"name"`

@@ -5,18 +5,18 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	helm "helm.sh/helm/v3/pkg/release"
 )
 
 // revision is what one record lists. It holds no Secret's values, so it may be cached.
 type revision struct {
-	Namespace      string       `json:"namespace"`
-	Manifest       []entry      `json:"manifest,omitempty"`
-	Hooks          []storedHook `json:"hooks,omitempty"`
-	CRDFolder      []entry      `json:"crds,omitempty"`
-	SubchartsSince time.Time    `json:"subchartsSince,omitzero"`
+	Namespace string       `json:"namespace"`
+	Manifest  []entry      `json:"manifest,omitempty"`
+	Hooks     []storedHook `json:"hooks,omitempty"`
+	CRDFolder []entry      `json:"crds,omitempty"`
+	// Charts are the names of its chart, and of the subcharts that came from a repository.
+	Charts []string `json:"charts,omitempty"`
 }
 
 type storedHook struct {
@@ -45,8 +45,12 @@ func (p parser) revision(r *record) (*revision, error) {
 		}
 		parsed.Hooks = append(parsed.Hooks, storedHook{Objects: objects, Events: hook.Events, LastRun: hook.LastRun})
 	}
-	if len(r.body.Chart.Metadata.Dependencies) > 0 {
-		parsed.SubchartsSince = r.body.Info.FirstDeployed.Time
+	parsed.Charts = []string{r.body.Chart.Metadata.Name}
+	for _, dependency := range r.body.Chart.Metadata.Dependencies {
+		// A subchart that is kept in its parent's folder may have a name as common as "crds".
+		if dependency.Repository != "" && !strings.HasPrefix(dependency.Repository, "file://") {
+			parsed.Charts = append(parsed.Charts, dependency.Name)
+		}
 	}
 	for _, file := range r.body.Chart.Files {
 		if isInCRDFolder(file.Name) {

@@ -44,6 +44,7 @@ func (s Summary) Print(out io.Writer, report *uninstall.Report) error {
 		case release.NotFound && release.Error == "":
 			paragraphs = append(paragraphs, subject+" was not found.", s.table(objects, release.Namespace))
 		case release.NotFound:
+			paragraphs = append(paragraphs, s.table(objects, release.Namespace))
 		case release.Error != "" && !strings.Contains(report.Error, release.Error):
 			paragraphs = append(paragraphs, subject+" was "+escape.Line(release.Error)+".")
 		case release.Error == "" || len(objects) > 0:
@@ -96,7 +97,7 @@ const keptHintsShown = 4
 func (s Summary) keptHints(objects []uninstall.Object) string {
 	var hints []string
 	for _, o := range objects {
-		if o.Outcome == uninstall.Kept && strings.HasPrefix(o.Hint, "kubectl ") {
+		if o.Outcome == uninstall.Kept && removes(o) && !slices.Contains(hints, escape.Line(o.Hint)) {
 			hints = append(hints, escape.Line(o.Hint))
 		}
 	}
@@ -107,6 +108,11 @@ func (s Summary) keptHints(objects []uninstall.Object) string {
 		hints = append(hints[:keptHintsShown], fmt.Sprintf("# and so on for the other %d", len(hints)-keptHintsShown))
 	}
 	return "If you do not need what was kept:\n  " + strings.Join(hints, "\n  ")
+}
+
+// removes tells the hints that the detail does not already spell out as a flag, and no warning as a cure.
+func removes(o uninstall.Object) bool {
+	return strings.HasPrefix(o.Hint, "kubectl delete ") || (o.Reason == uninstall.ReasonAbandoned && o.Hint != "")
 }
 
 // What to try before the hint, which is the blunter cure.

@@ -82,6 +82,9 @@ var proofs = map[plan.Reason]string{
 	plan.ReasonTracked:    "has the release's tracking label, and no owner",
 	plan.ReasonClaim:      "a StatefulSet's claim",
 	plan.ReasonRequested:  "asked for",
+	plan.ReasonLease:      "held by one of the release's pods",
+	plan.ReasonGenerated:  "made by the release while it ran",
+	plan.ReasonAbandoned:  "left by a release that has no record",
 	plan.ReasonFinished:   "a Job that has succeeded",
 	plan.ReasonForeground: "stuck in foreground deletion",
 }
@@ -98,7 +101,7 @@ func grouped(objects []uninstall.Object, name func(uninstall.Object) string) []r
 	}
 	var rows []row
 	for _, text := range remarks {
-		for i, line := range wrap(describe(groups[text], name)) {
+		for i, line := range wrap(describeWithClaims(groups[text], name)) {
 			if rows = append(rows, row{names: line}); i == 0 {
 				rows[len(rows)-1].remark = text
 			}
@@ -116,6 +119,22 @@ func rank(o uninstall.Object) int {
 		return 2
 	}
 	return 1
+}
+
+// describeWithClaims names every claim that goes, however many they are, because their data goes with them.
+func describeWithClaims(group []uninstall.Object, name func(uninstall.Object) string) []string {
+	var claims []string
+	others := slices.DeleteFunc(slices.Clone(group), func(o uninstall.Object) bool {
+		lost := o.Kind == plan.Claim.Kind && (o.Outcome == uninstall.Removed || o.Outcome == uninstall.Planned)
+		if lost {
+			claims = append(claims, name(o))
+		}
+		return lost
+	})
+	if len(others) == 0 {
+		return claims
+	}
+	return append(describe(others, name), claims...)
 }
 
 // describe folds pods into their owner, and counts by kind if that still leaves too many to read.

@@ -1,0 +1,109 @@
+// Package spec reads from an object, stored or live, the few facts that the planner's rules need beyond
+// its metadata: what it points at, who its pods run as, and what its RBAC grants.
+package spec
+
+import (
+	"cmp"
+	"time"
+
+	coordinationv1 "k8s.io/api/coordination/v1"
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/helm-tidy/helm-tidy/internal/plan"
+)
+
+// Read never fails. A failed revision may store what the API server refused, and a field of the wrong type says nothing.
+func Read(kind plan.Kind, object *unstructured.Unstructured) *plan.Spec {
+	s := &plan.Spec{}
+	switch kind {
+	case plan.Secret, plan.ConfigMap:
+	case plan.CRD:
+		s.Webhook = conversionService(object)
+	case plan.Role, plan.ClusterRole:
+		s.Rules = as[rbacv1.ClusterRole](object).Rules
+	case plan.RoleBinding, plan.ClusterRoleBinding:
+		binding := as[rbacv1.RoleBinding](object)
+		role := plan.Ref{Kind: plan.Kind{Group: rbacv1.GroupName, Kind: binding.RoleRef.Kind}, Name: binding.RoleRef.Name}
+		s.Binding = &plan.Binding{Role: role, Subjects: binding.Subjects}
+	case plan.Lease:
+		s.Lock = lock(as[coordinationv1.Lease](object).Spec)
+	case plan.Volume:
+		readVolume(s, as[corev1.PersistentVolume](object).Spec)
+	case plan.StorageClass:
+		s.Drivers = []string{text(object, "provisioner")}
+	case plan.FluxHelmRelease:
+		s.AsksFor = askedByFlux(object)
+	case plan.FleetBundleDeployment:
+		s.AsksFor = askedByFleet(object)
+	default:
+		readFields(s, object)
+		s.Account = account(kind, object)
+	}
+	return s
+}
+
+func as[T any](object *unstructured.Unstructured) *T {
+	var typed T
+	_ = runtime.DefaultUnstructuredConverter.FromUnstructured(object.Object, &typed) // see Read
+	return &typed
+}
+
+func text(object *unstructured.Unstructured, path ...string) string {
+	value, _, _ := unstructured.NestedString(object.Object, path...)
+	return value
+}
+
+// podSpecs says where each of Kubernetes' workloads has its pods' spec.
+var podSpecs = map[plan.Kind][]string{
+	plan.Pod:     {"spec"},
+	plan.CronJob: {"spec", "jobTemplate", "spec", "template", "spec"},
+}
+
+// account also serves the custom kinds that have a pod template where a Deployment has it.
+func account(kind plan.Kind, object *unstructured.Unstructured) string {
+	path, special := podSpecs[kind]
+	if !special {
+		path = []string{"spec", "template", "spec"}
+	}
+	field := func(name string) []string { return append(path[:len(path):len(path)], name) }
+	if _, hasPods, _ := unstructured.NestedFieldNoCopy(object.Object, field("containers")...); !hasPods {
+		return ""
+	}
+	return cmp.Or(text(object, field("serviceAccountName")...), text(object, field("serviceAccount")...), "default")
+}
+
+func lock(lease coordinationv1.LeaseSpec) *plan.Lock {
+	state := &plan.Lock{}
+	if lease.HolderIdentity != nil {
+		state.Holder = *lease.HolderIdentity
+	}
+	if lease.RenewTime != nil && lease.LeaseDurationSeconds != nil {
+		state.Expires = lease.RenewTime.Add(time.Duration(*lease.LeaseDurationSeconds) * time.Second)
+	}
+	return state
+}
+
+func readVolume(s *plan.Spec, volume corev1.PersistentVolumeSpec) {
+	if volume.CSI != nil {
+		s.Drivers = []string{volume.CSI.Driver}
+	}
+	if claim := volume.ClaimRef; claim != nil {
+		s.Volume = &plan.VolumeUse{
+			Claim:    plan.OwnerKey{Ref: plan.Ref{Kind: plan.Claim, Namespace: claim.Namespace, Name: claim.Name}, UID: claim.UID},
+			Retained: volume.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimRetain,
+		}
+	}
+}
+
+func conversionService(definition *unstructured.Unstructured) *plan.Ref {
+	field := func(name string) string {
+		return text(definition, "spec", "conversion", "webhook", "clientConfig", "service", name)
+	}
+	if field("name") == "" {
+		return nil
+	}
+	return &plan.Ref{Kind: plan.Service, Namespace: field("namespace"), Name: field("name")}
+}
