@@ -39,3 +39,49 @@ const (
 	deleteOnSuccess = "helm.sh/hook-delete-policy: hook-succeeded"
 	deleteOnFailure = "helm.sh/hook-delete-policy: hook-failed"
 )
+
+func secretWith(name, metadata string) string {
+	return document("v1", "Secret", name, metadata, "stringData: {password: correct-horse}")
+}
+
+func serviceNamed(name string) string {
+	return document("v1", "Service", name, "", "spec: {clusterIP: None, ports: [{port: 80}]}")
+}
+
+// workloadWith returns a Deployment or DaemonSet. pod and container are more fields for those mappings, in flow style.
+func workloadWith(kind, name, pod, container string) string {
+	return document("apps/v1", kind, name, "", fmt.Sprintf("spec: {selector: {matchLabels: {app: %[1]s}}, "+
+		"template: {metadata: {labels: {app: %[1]s}}, spec: {containers: [{name: main, image: app, %[3]s}], %[2]s}}}", name, pod, container))
+}
+
+// mountingSecrets returns the field of a pod that has those Secrets as volumes.
+func mountingSecrets(names ...string) string {
+	volumes := make([]string, len(names))
+	for i, name := range names {
+		volumes[i] = fmt.Sprintf("{name: %[1]s, secret: {secretName: %[1]s}}", name)
+	}
+	return "volumes: [" + strings.Join(volumes, ", ") + "]"
+}
+
+// asBot is the field of a pod that runs under the ServiceAccount of botThatManages.
+const asBot = "serviceAccountName: bot"
+
+// botThatManages returns the ServiceAccount bot, with every right on those resources in each of the namespaces.
+func botThatManages(s *scene.Scene, group, resources string, namespaces ...string) string {
+	const rbac = "rbac.authorization.k8s.io"
+	documents := document("v1", "ServiceAccount", "bot", "", "")
+	for _, namespace := range append(namespaces, s.Namespace) {
+		documents += document(rbac+"/v1", "Role", "bot", "namespace: "+namespace,
+			fmt.Sprintf(`rules: [{apiGroups: [%q], resources: [%s], verbs: ["*"]}]`, group, resources)) +
+			document(rbac+"/v1", "RoleBinding", "bot", "namespace: "+namespace,
+				"roleRef: {apiGroup: "+rbac+", kind: Role, name: bot}\nsubjects: [{kind: ServiceAccount, name: bot, namespace: "+s.Namespace+"}]")
+	}
+	return documents
+}
+
+func widgetWith(s *scene.Scene, name, metadata string) string {
+	return document(s.Group+"/v1", "Widget", name, metadata, "")
+}
+
+// byHand is the field manager of an object that a person has created.
+const byHand = "kubectl-create"

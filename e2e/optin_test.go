@@ -63,7 +63,7 @@ func TestDeleteCRDsRemovesOnlyThoseThatNobodyElseUses(t *testing.T) {
 			install()
 			tenant.Create(preciousWidget)
 			s.Uninstall("--dry-run").Exits(0).Lists("kept", "shared", widgetCRD(s)).Says("--delete-crds")
-			result := s.Uninstall("--delete-crds", "--allow-collateral", "--keep-history").Exits(0).Lists("kept", "shared", widgetCRD(s)).Says("subchart")
+			result := s.Uninstall("--delete-crds", "--allow-collateral", "--keep-history").Exits(0).Lists("kept", "shared", widgetCRD(s)).Omits("subchart")
 			assert.Contains(t, result.Entry(widgetCRD(s)).Detail, "precious")
 			tenant.Intact(widgetCRD(s), "Widget/precious")
 

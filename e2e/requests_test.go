@@ -42,3 +42,26 @@ func TestQPSAndBurstLimitAreHonoured(t *testing.T) {
 	assert.LessOrEqual(t, len(slices.DeleteFunc(requests, func(r lab.Request) bool { return r.Object.Resource == "" })), 6+2*3)
 	assert.Empty(t, s.Writes(mark))
 }
+
+func TestAChartThatGeneratesNothingPaysNothingForThoseProofs(t *testing.T) {
+	s := scene.New(t)
+	s.Install(s.NewChart(workloadWith("Deployment", "web", mountingSecrets("login"), "args: [--config=etc/web]") + secretWith("login", "")))
+	s.Settle(1)
+	mark := s.Mark()
+	s.Uninstall("--dry-run").Exits(0)
+
+	seen := map[string]bool{}
+	for _, r := range s.Requests(mark) {
+		// The release's record is read once in full, and other releases' records are looked for in both drivers.
+		isRecords := strings.Contains(r.URI, "owner%3Dhelm")
+		// Another test's CRD may go between discovery and the listing, which is then checked.
+		if r.Object.Resource == "" || isRecords || (r.Verb == "get" && r.Object.Namespace == "") {
+			continue
+		}
+		assert.Equal(t, "list", r.Verb, r.URI)
+		assert.False(t, seen[r.URI], "listed twice: %s", r.URI)
+		assert.Contains(t, []string{"", s.Namespace}, r.Object.Namespace, r.URI)
+		seen[r.URI] = true
+	}
+	assert.NotEmpty(t, seen)
+}

@@ -15,7 +15,7 @@ func TestWhatNoRecordListsIsStillListed(t *testing.T) {
 	s.Create("{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: leader}}")
 	s.Create("{apiVersion: coordination.k8s.io/v1, kind: Lease, metadata: {name: stranger}}")
 
-	result := s.Uninstall("--delete-crds").Exits(0).Lists("kept", "unproven", definition, "Lease/leader").Says("subchart")
+	result := s.Uninstall("--delete-crds").Exits(0).Lists("kept", "unproven", definition, "Lease/leader").Warns("subchart", "--chart CHART")
 	assert.Empty(t, result.Report().Entries("Lease/stranger"))
 	s.Intact(definition)
 	s.Delete(definition, "Background")

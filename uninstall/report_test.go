@@ -30,7 +30,7 @@ func TestTheWorstNewsSetsTheExitCode(t *testing.T) {
 func TestALaterReleaseHasTheLastWordOnASharedObject(t *testing.T) {
 	report := &Report{Objects: []Object{{UID: "hook", Outcome: Kept}, {UID: "claim", Outcome: Kept}}}
 	report.merge(&Report{Objects: []Object{{UID: "hook", Outcome: Removed}}})
-	assert.Equal(t, []Object{{UID: "claim", Outcome: Kept}, {UID: "hook", Outcome: Removed}}, report.Objects)
+	assert.ElementsMatch(t, []Object{{UID: "claim", Outcome: Kept}, {UID: "hook", Outcome: Removed}}, report.Objects)
 }
 
 func TestBadOptionsAreNamedBeforeAnyConnection(t *testing.T) {

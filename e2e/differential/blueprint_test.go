@@ -21,9 +21,12 @@ const (
 	endpoints          kind = "Endpoints"
 	endpointSlice      kind = "EndpointSlice"
 	job                kind = "Job"
+	lease              kind = "Lease"
 	namespace          kind = "Namespace"
 	pod                kind = "Pod"
 	replicaSet         kind = "ReplicaSet"
+	rbacRole           kind = "Role"
+	roleBinding        kind = "RoleBinding"
 	secret             kind = "Secret"
 	service            kind = "Service"
 	serviceAccount     kind = "ServiceAccount"
@@ -46,9 +49,12 @@ var resources = map[kind]schema.GroupResource{
 	endpoints:          {Resource: "endpoints"},
 	endpointSlice:      {Group: "discovery.k8s.io", Resource: "endpointslices"},
 	job:                {Group: "batch", Resource: "jobs"},
+	lease:              {Group: "coordination.k8s.io", Resource: "leases"},
 	namespace:          {Resource: "namespaces"},
 	pod:                {Resource: "pods"},
 	replicaSet:         {Group: "apps", Resource: "replicasets"},
+	rbacRole:           {Group: "rbac.authorization.k8s.io", Resource: "roles"},
+	roleBinding:        {Group: "rbac.authorization.k8s.io", Resource: "rolebindings"},
 	secret:             {Resource: "secrets"},
 	service:            {Resource: "services"},
 	serviceAccount:     {Resource: "serviceaccounts"},
@@ -128,6 +134,10 @@ type blueprint struct {
 	owners              []metav1.OwnerReference
 	// fails makes a Job fail.
 	fails bool
+	// mounts are the Secrets that a workload's pods have as volumes.
+	mounts []string
+	// holder is who holds a Lease.
+	holder string
 }
 
 func (b blueprint) yaml(h home) string {
@@ -147,6 +157,11 @@ func (b blueprint) body() string {
 	if b.fails {
 		containers = "containers: [{name: main, image: fail}]"
 	}
+	volumes := make([]string, len(b.mounts))
+	for i, name := range b.mounts {
+		volumes[i] = fmt.Sprintf("{name: %[1]s, secret: {secretName: %[1]s}}", name)
+	}
+	containers += ", volumes: [" + strings.Join(volumes, ", ") + "]"
 	selector := map[string]string{"app": b.name}
 	if instance := b.labels[instanceLabel]; instance != "" {
 		selector[instanceLabel] = instance
@@ -166,6 +181,12 @@ func (b blueprint) body() string {
 		return "spec: {restartPolicy: Never, " + containers + "}"
 	case service:
 		return "spec: {selector: " + inline(selector) + ", ports: [{port: 80}]}"
+	case lease:
+		return "spec: {holderIdentity: " + b.holder + "}"
+	case rbacRole:
+		return `rules: [{apiGroups: [""], resources: [secrets], verbs: [create]}]`
+	case roleBinding:
+		return "roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: " + b.name + "}\nsubjects: [{kind: ServiceAccount, name: default}]"
 	case crd:
 		plural, group, _ := strings.Cut(b.name, ".")
 		defined := map[string]kind{"widgets": widget, "gadgets": gadget}[plural]

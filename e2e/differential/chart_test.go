@@ -62,6 +62,9 @@ type chartObject struct {
 	generateName bool
 	fails        bool
 	finalizer    string
+	mounts       []string
+	// inSubchart puts an object of crds/ into a subchart's folder of that name, which Helm does not record.
+	inSubchart bool
 	// chain is what an operator creates for the object: it owns the first, which owns the second, and so on.
 	chain []dependent
 }
@@ -119,6 +122,8 @@ func (o *chartObject) String() string {
 	note(o.inList, "inside a List")
 	note(o.generateName, "generateName")
 	note(o.fails, "fails")
+	note(o.inSubchart, "in a subchart")
+	note(len(o.mounts) > 0, "mounts "+commaSeparated(o.mounts))
 	note(o.finalizer != "", "finalizer "+o.finalizer)
 	for _, link := range o.chain {
 		text += " -> " + string(link.kind)
@@ -130,6 +135,7 @@ func (o *chartObject) String() string {
 }
 
 type chart struct {
+	name    string
 	objects []*chartObject
 	// labelled gives the templates' named objects the release's instance label, as most charts do.
 	labelled bool
@@ -147,11 +153,16 @@ func (c chart) find(live ref) *chartObject {
 
 // write puts one version of the chart into a new folder.
 func (c chart) write(dir string, h home, version chartVersion) error {
-	files := map[string]string{"Chart.yaml": fmt.Sprintf("apiVersion: v2\nname: sample\nversion: %d.0.0\n", version)}
+	files := map[string]string{"Chart.yaml": fmt.Sprintf("apiVersion: v2\nname: %s\nversion: %d.0.0\n", c.name, version)}
 	for i, o := range c.objects {
 		folder := "templates"
 		if o.role == inCRDsFolder {
 			folder = "crds"
+		}
+		if o.inSubchart {
+			folder = "charts/definitions/crds"
+			files["charts/definitions/Chart.yaml"] = "apiVersion: v2\nname: definitions\nversion: 1.0.0\n"
+			files["Chart.yaml"] += "dependencies: [{name: definitions, version: 1.0.0}]\n"
 		}
 		if o.in(version) {
 			files[fmt.Sprintf("%s/%02d.yaml", folder, i)] = c.document(o, h)
@@ -170,7 +181,7 @@ func (c chart) write(dir string, h home, version chartVersion) error {
 }
 
 func (c chart) document(o *chartObject, h home) string {
-	b := blueprint{ref: o.ref, generateName: o.generateName, fails: o.fails, annotations: map[string]string{}}
+	b := blueprint{ref: o.ref, generateName: o.generateName, fails: o.fails, mounts: o.mounts, annotations: map[string]string{}}
 	if b.namespace == string(h) {
 		b.namespace = "" // as in most charts
 	}

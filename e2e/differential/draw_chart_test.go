@@ -12,7 +12,7 @@ import (
 
 // drawChart draws a chart with which Helm can make the history. It may well be one that Helm cannot uninstall.
 func (d *draw) drawChart(r dice) {
-	d.chart.labelled = r.chance(75)
+	d.chart.name, d.chart.labelled = "of-"+string(d.home), r.chance(75)
 	d.add(&chartObject{ref: d.home.ref(configMap, "shop-settings"), role: inManifest})
 	customKind := gadget
 	if r.chance(30) && d.drawCRD(r) == inCRDsFolder {
@@ -30,6 +30,9 @@ func (d *draw) drawChart(r dice) {
 	}
 	for range r.IntN(4) {
 		d.drawHook(r, pick(r, configMap, configMap, secret, claim, claim, serviceAccount, clusterRole, job, job, pod, customKind, customKind))
+	}
+	if r.chance(35) {
+		d.drawOperator(r)
 	}
 	for _, s := range d.history {
 		if s.failsAt != "" {
@@ -54,7 +57,7 @@ func (d *draw) newRef(r dice, k kind) ref {
 
 func (d *draw) drawCRD(r dice) role {
 	o := d.add(&chartObject{ref: d.home.widgetCRD(), role: pick(r, inCRDsFolder, inCRDsFolder, inManifest, inManifest, asHook)})
-	o.keep = o.role != inCRDsFolder && r.chance(15)
+	o.keep, o.inSubchart = o.role != inCRDsFolder && r.chance(30), o.role == inCRDsFolder && r.chance(40)
 	if o.role == asHook {
 		d.drawContainerHook(r, o)
 	}

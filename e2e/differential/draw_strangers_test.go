@@ -13,6 +13,7 @@ const (
 	kubectl  fieldManager = "kubectl-create"
 	argoCD   fieldManager = "argocd-controller"
 	operator fieldManager = "widget-operator"
+	syncTool fieldManager = "external-secrets"
 )
 
 // stranger is an object that is not the release's. It is created only if its name is free and its namespace and kind exist.
@@ -51,6 +52,9 @@ func (d *draw) drawStrangers(r dice) {
 	if r.chance(30) {
 		s := d.addStranger(d.home.ref(pick(r, configMap, secret, claim, deployment, gadget), "shop-lookalike"), "has the release's instance label")
 		s.labels, s.manager = map[string]string{instanceLabel: releaseName}, pick(r, kubectl, operator)
+		if s.kind == secret && d.mayCreateSecrets() {
+			s.manager = kubectl // or nothing would tell it from one that the release has generated
+		}
 	}
 	if r.chance(10) || (d.postRendered && r.chance(30)) {
 		s := d.addStranger(d.home.ref(job, "shop-import"), "rendered through the post-renderer by Argo CD")
@@ -120,5 +124,5 @@ func (d *draw) drawNeighbour(r dice) {
 		objects = append(objects, copied)
 		d.strangers = slices.DeleteFunc(d.strangers, func(s stranger) bool { return s.ref == shared.ref })
 	}
-	d.neighbour.chart = chart{objects: objects}
+	d.neighbour.chart = chart{name: "neighbour", objects: objects}
 }

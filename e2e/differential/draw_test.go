@@ -20,9 +20,11 @@ type draw struct {
 	postRendered bool
 	history      history
 	chart        chart
-	strangers    []stranger
-	neighbour    *neighbour
-	flags        flags
+	// operator is the chart's Deployment whose pod makes ownerless objects, if it has one.
+	operator  *chartObject
+	strangers []stranger
+	neighbour *neighbour
+	flags     flags
 }
 
 // newDraw gives the same draw for the same seed, but for the names that come from home.
@@ -35,7 +37,7 @@ func newDraw(s seed, h home) draw {
 	// Helm 4 passes hooks to a post-renderer too, and takes their Lists apart on the way.
 	d.postRendered = d.helm == scene.Helm3 && r.chance(25)
 	d.history = drawHistory(r)
-	d.flags = drawFlags(r)
+	d.flags = drawFlags(r, d.history)
 	d.drawChart(r)
 	d.drawStrangers(r)
 	return d
@@ -45,7 +47,7 @@ func (d draw) String() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "Helm %d; collector on: %t; instance labels: %t; post-rendered: %t\n",
 		map[scene.Option]int{scene.Helm3: 3, scene.Helm4: 4}[d.helm], d.collector, d.chart.labelled, d.postRendered)
-	fmt.Fprintf(&text, "history: %s\nflags: %s\nchart:\n", d.history, strings.Join(d.flags.forTidy(), " "))
+	fmt.Fprintf(&text, "history: %s\nflags: %s; --chart: %t\nchart:\n", d.history, strings.Join(d.flags.forTidy(), " "), d.flags.giveChart)
 	for _, o := range d.chart.objects {
 		fmt.Fprintf(&text, "  %s\n", o)
 	}
@@ -69,6 +71,8 @@ const (
 	rollback             operation = "rollback"
 	runTests             operation = "test"
 	uninstallKeepHistory operation = "uninstall --keep-history"
+	// loseRecords is no command of Helm's: someone deletes the release's records, and leaves its objects.
+	loseRecords operation = "lose the records"
 )
 
 var eventsOf = map[operation][]hookEvent{
@@ -102,6 +106,8 @@ func drawHistory(r dice) history {
 	)
 	if r.chance(15) {
 		h = append(h, step{operation: uninstallKeepHistory})
+	} else if r.chance(10) {
+		h = append(h, step{operation: loseRecords})
 	}
 	return h
 }
@@ -109,6 +115,9 @@ func drawHistory(r dice) history {
 func (h history) has(o operation) bool {
 	return slices.ContainsFunc(h, func(s step) bool { return s.operation == o })
 }
+
+// installed reports whether the history leaves a release that Helm can uninstall.
+func (h history) installed() bool { return !h.has(uninstallKeepHistory) && !h.has(loseRecords) }
 
 // storedVersions returns the chart version of each revision that Helm still has, oldest first.
 func (h history) storedVersions() []chartVersion {
@@ -165,12 +174,20 @@ type flags struct {
 	cascade                                                  cascade
 	keepHistory, noHooks                                     bool
 	deleteData, deleteCRDs, deleteNamespace, allowCollateral bool
+	deleteGenerated, deleteAbandoned                         bool
+	// deleteAll is given in place of the flags that it stands for, which are set too.
+	deleteAll bool
+	giveChart bool
 }
 
-func drawFlags(r dice) flags {
+func drawFlags(r dice, h history) flags {
 	f := flags{
 		cascade: background, keepHistory: r.chance(12), noHooks: r.chance(12),
 		deleteData: r.chance(40), deleteCRDs: r.chance(40), deleteNamespace: r.chance(15), allowCollateral: r.chance(40),
+		deleteGenerated: r.chance(50), deleteAbandoned: r.chance(10) || (h.has(loseRecords) && r.chance(75)), giveChart: r.chance(50),
+	}
+	if f.deleteAll = r.chance(20); f.deleteAll {
+		f.deleteData, f.deleteCRDs, f.deleteNamespace, f.deleteGenerated = true, true, true, true
 	}
 	f.keepHistory = f.keepHistory && !f.deleteNamespace // tidy rejects the pair, as the history is in the namespace
 	if r.chance(25) {
@@ -184,10 +201,13 @@ func (f flags) forHelm() []string {
 }
 
 func (f flags) forTidy() []string {
-	return append(f.forHelm(), given(map[string]bool{
-		"--delete-data": f.deleteData, "--delete-crds": f.deleteCRDs,
-		"--delete-namespace": f.deleteNamespace, "--allow-collateral": f.allowCollateral,
-	})...)
+	covered := given(map[string]bool{
+		"--delete-data": f.deleteData, "--delete-crds": f.deleteCRDs, "--delete-namespace": f.deleteNamespace, "--delete-generated": f.deleteGenerated,
+	})
+	if f.deleteAll {
+		covered = []string{"--delete-all"}
+	}
+	return slices.Concat(f.forHelm(), covered, given(map[string]bool{"--allow-collateral": f.allowCollateral, "--delete-abandoned": f.deleteAbandoned}))
 }
 
 func given(switches map[string]bool) (names []string) {

@@ -20,6 +20,11 @@ const (
 	claimInUse       guard = "its StatefulSet's pod stays"
 	needsDeleteCRDs  guard = "--delete-crds was not given"
 	needsDeleteNS    guard = "--delete-namespace was not given"
+	needsChart       guard = "it is a subchart's, and --chart was not given"
+	needsGenerated   guard = "--delete-generated was not given"
+	notShownToBeOurs guard = "no ServiceAccount of the release may create it"
+	podStays         guard = "the pod that uses it stays"
+	noRecord         guard = "the release has no record, and --delete-abandoned does not cover it"
 	orphaned         guard = "its owner orphans its dependents"
 	ownerStays       guard = "it has an owner that must stay"
 	ownsGuardedThing guard = "the collector would take something guarded with it"
@@ -57,8 +62,14 @@ func (e *evidence) ownGuard(o *object) guard {
 	switch {
 	case from.maker == someoneElse:
 		return notTheReleases
-	case (ofChart && from.source.keep) || from.mark == markedKeep:
+	case from.maker == itsPod:
+		return e.guardOfGenerated(o)
+	case e.history.has(loseRecords) && (ofChart || from.maker == releaseNamespace) && !e.isAbandoned(o):
+		return noRecord
+	case (ofChart && from.source.keep && !e.keepIsLifted(o)) || from.mark == markedKeep:
 		return keepPolicy
+	case ofChart && from.source.inSubchart && !e.flags.giveChart:
+		return needsChart
 	case from.mark == trackedByArgo:
 		return otherDeployer
 	case e.isData(o) && !e.flags.deleteData:
@@ -76,15 +87,32 @@ func (e *evidence) ownGuard(o *object) guard {
 	}
 }
 
+// keepIsLifted reports whether --delete-all may take a CRD although the chart marked it to be kept.
+func (e *evidence) keepIsLifted(o *object) bool {
+	return o.kind == crd && e.flags.deleteAll &&
+		!slices.ContainsFunc(e.before.contentsOf(o), func(inside *object) bool { return e.origin(inside).maker == someoneElse })
+}
+
+// isAbandoned reports whether --delete-abandoned covers the object, guards aside.
+func (e *evidence) isAbandoned(o *object) bool {
+	from := e.origin(o)
+	return e.history.has(loseRecords) && e.flags.deleteAbandoned && from.maker == theChart && from.source.role == inManifest && !o.kind.container()
+}
+
 // isData reports whether the object needs --delete-data. A claim or Secret in the manifest does not, as under Helm.
 func (e *evidence) isData(o *object) bool {
 	from := e.origin(o)
-	return (from.maker == theChart && from.source.role == asHook && o.kind.holdsData()) || (from.maker == controller && o.kind == claim)
+	return (o.kind == claim && e.isAbandoned(o)) || (from.maker == theChart && from.source.role == asHook && o.kind.holdsData()) || (from.maker == controller && o.kind == claim)
 }
 
 func (e *evidence) isClaimInUse(o *object) bool {
 	set := e.origin(o).source
-	return o.kind == claim && set != nil && set.kind == statefulSet && e.before.find(set.ref) != nil && (set.keep || e.flags.cascade == orphan)
+	return o.kind == claim && set != nil && set.kind == statefulSet && e.podsStay(set)
+}
+
+func (e *evidence) podsStay(workload *chartObject) bool {
+	return e.before.find(workload.ref) != nil &&
+		(workload.keep || e.flags.cascade == orphan || (e.history.has(loseRecords) && !e.flags.deleteAbandoned))
 }
 
 // orphansItsDependents reports whether the object's dependents are to outlive it. The collector honours an orphan
@@ -116,7 +144,7 @@ func (e *evidence) goesUnderHelm(o *object) bool {
 func (e *evidence) deletedAsManifest(o *object) bool {
 	from := e.origin(o)
 	return from.maker == theChart && from.source.role == inManifest && !from.source.keep &&
-		from.source.in(e.history.latestVersion()) && !e.history.has(uninstallKeepHistory)
+		from.source.in(e.history.latestVersion()) && e.history.installed()
 }
 
 // replacedAsDeleteHook reports whether an existing hook object makes way when its hook runs. One that holds data or has
@@ -131,7 +159,7 @@ func (e *evidence) replacedAsDeleteHook(o *object) bool {
 }
 
 func (d draw) runsOnUninstall(hook *chartObject) bool {
-	return hook.isDeleteHook() && hook.in(d.history.latestVersion()) && !d.flags.noHooks && !d.history.has(uninstallKeepHistory)
+	return hook.isDeleteHook() && hook.in(d.history.latestVersion()) && !d.flags.noHooks && d.history.installed()
 }
 
 // isAllowedCollateral reports whether --allow-collateral gives up the object: it is inside a CRD or Namespace that was

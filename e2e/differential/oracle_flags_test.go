@@ -11,6 +11,9 @@ import (
 // checkFlags checks that a clean run did what each flag asks for. That it did no more is for the guards to check, and
 // that --no-hooks created nothing for checkWrites.
 func (o *oracle) checkFlags() {
+	if o.history.has(loseRecords) {
+		return // --delete-abandoned is for checkManifestWent, and tidy warns that the others have no effect
+	}
 	o.checkKeepHistory()
 	o.checkDeleteHooksRan()
 	for _, live := range o.before.sorted() {
@@ -37,6 +40,8 @@ func (o *oracle) flagThatRemoves(live *object) string {
 		return "--delete-namespace"
 	case !from.ofTheRelease() || !o.isStored(from.source):
 		return ""
+	case from.maker == theChart && from.source.keep && empty:
+		return "--delete-all"
 	case o.isData(live) && o.flags.cascade != orphan && !o.underOrphanFinalizer(live):
 		return "--delete-data"
 	case from.maker == theChart && (from.source.role == inCRDsFolder || (from.source.role == asHook && live.kind == crd)) && empty:

@@ -60,6 +60,8 @@ func (e *evidence) violations() []violation {
 	if e.real.code == 0 {
 		o.checkReportIsTrue()
 		o.checkManifestWent()
+		o.checkHooksWent()
+		o.checkWhatItsPodMadeWent()
 		o.checkFlags()
 	}
 	if e.plain.code == 0 {
@@ -188,12 +190,18 @@ func (o *oracle) mustBeListed(live *object) bool {
 	if annotated := from.maker == theChart && from.source.role == inManifest; !annotated && !o.isStored(from.source) {
 		return false
 	}
+	if o.history.has(loseRecords) && !o.flags.deleteAbandoned && live.namespace != string(o.home) {
+		return false // with no record, only that flag widens the search beyond the namespace
+	}
+	if live.kind == lease {
+		return false // only a pod that goes ties it to the release, and then checkWhatItsPodMadeWent applies
+	}
 	earlier := o.before[live.uid]
 	return earlier == nil || !o.sharedWithStranger(earlier)
 }
 
 func (d draw) isStored(source *chartObject) bool {
-	return slices.ContainsFunc(d.history.storedVersions(), source.in)
+	return !d.history.has(loseRecords) && slices.ContainsFunc(d.history.storedVersions(), source.in)
 }
 
 func (o *oracle) sharedWithStranger(live *object) bool {
@@ -207,10 +215,25 @@ func (o *oracle) checkManifestWent() {
 		owners := o.before.ownersOf(live)
 		followsOwner := len(owners) == 1 && mustGo(owners[0]) && o.ownGuard(live) == "" && !o.underOrphanFinalizer(live) &&
 			o.flags.cascade != orphan && !o.ownsAnythingGuarded(live)
-		return o.deletedAsManifest(live) || followsOwner
+		abandoned := o.isAbandoned(live) && o.ownGuard(live) == "" && !o.ownsAnythingGuarded(live)
+		return o.deletedAsManifest(live) || abandoned || followsOwner
 	}
 	for _, live := range o.before.sorted() {
 		if mustGo(live) && !o.after.lost(live) {
+			o.brokeOn(notRemoved, live, listedAs(o.real.outcomeOf(live.uid)))
+		}
+	}
+}
+
+// checkHooksWent also covers the hooks of pruned revisions, if their labels and annotations can tie them to the release.
+func (o *oracle) checkHooksWent() {
+	for _, live := range o.before.sorted() {
+		hook := o.origin(live).source
+		if o.origin(live).maker != theChart || hook.role != asHook || live.kind.container() || o.history.has(loseRecords) {
+			continue
+		}
+		recognisable := o.isStored(hook) || (o.chart.labelled && !hook.inList && !hook.generateName && !live.kind.clusterScoped())
+		if recognisable && o.ownGuard(live) == "" && !o.ownsAnythingGuarded(live) && !o.after.lost(live) {
 			o.brokeOn(notRemoved, live, listedAs(o.real.outcomeOf(live.uid)))
 		}
 	}

@@ -16,6 +16,8 @@ const (
 	theChart         maker = "the chart's"
 	// controller is the stand-in operator, or one of Kubernetes' controllers, acting for an object of the chart.
 	controller maker = "made by a controller"
+	// itsPod is the pod of the chart's own operator, which gives what it makes no owner.
+	itsPod maker = "made by the release's pod"
 )
 
 // origin is what the generator knows of an object. It never comes from the marks that tidy goes by.

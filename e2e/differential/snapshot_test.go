@@ -95,6 +95,9 @@ func (d draw) possibleKinds() []kind {
 	for _, s := range d.strangers {
 		kinds = append(kinds, s.kind)
 	}
+	if d.operator != nil {
+		kinds = append(kinds, lease)
+	}
 	for i := 0; i < len(kinds); i++ {
 		kinds = append(kinds, createdByControllers[kinds[i]]...)
 	}

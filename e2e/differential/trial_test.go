@@ -224,6 +224,9 @@ func (e *evidence) stoppedAtObstacle(run tidyRun) bool {
 
 func (w *twin) runTidy(ctx context.Context, u user, timeout time.Duration, more ...string) (tidyRun, error) {
 	args := []string{"tidy", "uninstall", releaseName, "--output=json", "--timeout=" + timeout.String()}
+	if w.flags.giveChart {
+		args = append(args, "--chart="+w.chartPath(map[chartVersion]string{firstVersion: "first", secondVersion: "second"}[w.history.latestVersion()]))
+	}
 	result, err := u.run(ctx, slices.Concat(args, w.flags.forTidy(), more)...)
 	if err != nil {
 		return tidyRun{}, err

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -32,7 +33,7 @@ func (w *twin) build(ctx context.Context) (err error) {
 		return err
 	}
 	for _, stage := range []func(context.Context) error{
-		w.createNamespaces, w.createEarlyStrangers, w.deploy, w.runOperator, w.uninstallKeepingHistory,
+		w.createNamespaces, w.createEarlyStrangers, w.deploy, w.runOperator, w.runOperatorsPod, w.uninstallKeepingHistory, w.loseRecords,
 		w.installNeighbour, w.createLateStrangers,
 	} {
 		if err := stage(ctx); err != nil {
@@ -89,7 +90,7 @@ func (w *twin) deploy(ctx context.Context) error {
 		rollback:        {"1"},
 	}
 	for i, s := range w.history {
-		if s.operation == uninstallKeepHistory {
+		if s.operation == uninstallKeepHistory || s.operation == loseRecords {
 			continue
 		}
 		// A workload that the next step drops is to have had its pods, on a busy machine too.
@@ -189,6 +190,13 @@ func (w *twin) uninstallKeepingHistory(ctx context.Context) error {
 	return err
 }
 
+func (w *twin) loseRecords(ctx context.Context) error {
+	if !w.history.has(loseRecords) {
+		return nil
+	}
+	return w.site.cluster.Client.CoreV1().Secrets(string(w.home)).DeleteCollection(ctx, metav1.DeleteOptions{}, metav1.ListOptions{LabelSelector: "owner=helm"})
+}
+
 func (w *twin) installNeighbour(ctx context.Context) error {
 	n := w.neighbour
 	if n == nil {
@@ -239,6 +247,7 @@ func (w *twin) createEarlyStrangers(ctx context.Context) error {
 			if err := w.createStranger(ctx, s); err != nil {
 				return err
 			}
+			time.Sleep(time.Second) // timestamps have whole seconds
 		}
 	}
 	return nil

@@ -54,7 +54,7 @@ func (s *Scene) create(object *Object) *Object {
 	r := s.resource(object.GetKind())
 	r.Group, r.Version = object.GroupVersionKind().Group, object.GroupVersionKind().Version
 	client := s.api.client(r, cmp.Or(object.GetNamespace(), s.Namespace))
-	created, err := client.Create(s.t.Context(), object, metav1.CreateOptions{})
+	created, err := client.Create(s.t.Context(), object, metav1.CreateOptions{FieldManager: s.manager})
 	require.NoError(s.t, err, "creating %s", Ref(object))
 
 	switch {

@@ -77,6 +77,8 @@ type Scene struct {
 	api   *api
 	env   []string
 	stdin string
+	// manager is the field manager of what Create makes. By default it is the test program's name.
+	manager string
 }
 
 var namespaces atomic.Int32
@@ -154,6 +156,13 @@ func (s *Scene) WithEnv(variables ...string) *Scene {
 func (s *Scene) WithStdin(input string) *Scene {
 	changed := *s
 	changed.stdin = input
+	return &changed
+}
+
+// By returns the scene with the objects that it creates written by that field manager, as if that program had made them.
+func (s *Scene) By(manager string) *Scene {
+	changed := *s
+	changed.manager = manager
 	return &changed
 }
 

@@ -22,7 +22,7 @@ func TestARunPassesThroughThePhasesAndJournalsEachBeforeItsWrites(t *testing.T) 
 
 		require.NoError(t, f.run())
 		assert.Equal(t, []Phase{
-			Planned, PreDeleteHooks, DeletingWebhooks, DeletingCustomResources, DeletingOccupiedCRDs, DeletingManifest,
+			Planned, PreDeleteHooks, DeletingWebhooks, DeletingFirst, DeletingManifest,
 			PostDeleteHooks, Converging, Proving, ClosingRecord, DeletingStorageNamespace, Purged,
 		}, f.phases)
 		require.Len(t, f.server.writes, 10)

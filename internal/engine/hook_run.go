@@ -41,6 +41,8 @@ type completion struct {
 func (r *hookRun) hook() *Hook                          { return r.hooks[r.position] }
 func (r *hookRun) manifest() *unstructured.Unstructured { return r.hook().Objects[r.item] }
 
+func (r *hookRun) ended() bool { return r.position == len(r.hooks) || r.failure != nil }
+
 func (r *hookRun) started(object *unstructured.Unstructured) bool {
 	if r == nil {
 		return false
@@ -305,7 +307,7 @@ func (e *Engine) applyDeletePolicies(ctx context.Context) error {
 // UnfinishedHook explains, for a run that was stopped for this cause, the hook that it was waiting for. It returns nil if there is none.
 func (e *Engine) UnfinishedHook(ctx context.Context, cause error) error {
 	run := e.hookRun
-	if (e.phase != PreDeleteHooks && e.phase != PostDeleteHooks) || run.position == len(run.hooks) || run.failure != nil {
+	if (e.phase != PreDeleteHooks && e.phase != PostDeleteHooks) || run.ended() {
 		return nil
 	}
 	failure := &HookError{Phase: e.phase, Unfinished: true, Err: cause}

@@ -15,6 +15,8 @@ import (
 
 var noon = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
 
+const claimProtection = "kubernetes.io/pvc-protection"
+
 func live(kind plan.Kind, name string, owners ...string) *plan.Object {
 	o := &plan.Object{Ref: plan.Ref{Kind: kind, Namespace: "demo", Name: name}, UID: types.UID(name)}
 	if plan.IsContainer(kind) {

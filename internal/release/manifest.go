@@ -20,8 +20,8 @@ import (
 
 // document is the part of a stored object that the rules use.
 type document struct {
-	APIVersion string          `json:"apiVersion"`
-	Kind       string          `json:"kind"`
+	APIVersion looseText       `json:"apiVersion"`
+	Kind       looseText       `json:"kind"`
 	Metadata   documentMeta    `json:"metadata"`
 	Items      json.RawMessage `json:"items"`
 	Spec       json.RawMessage `json:"spec"`
@@ -33,18 +33,28 @@ type document struct {
 // UnmarshalJSON also keeps the whole object, for the package spec to read. The schema of a CRD is large, and of no use to it.
 func (d *document) UnmarshalJSON(raw []byte) error {
 	type fields document
-	if err := json.Unmarshal(raw, (*fields)(d)); err != nil || d.Kind == plan.CRD.Kind {
+	if err := json.Unmarshal(raw, (*fields)(d)); err != nil || string(d.Kind) == plan.CRD.Kind {
 		return err
 	}
 	return json.Unmarshal(raw, &d.whole.Object)
 }
 
 type documentMeta struct {
-	Name         string      `json:"name"`
-	Namespace    string      `json:"namespace"`
+	Name         looseText   `json:"name"`
+	Namespace    looseText   `json:"namespace"`
 	Labels       looseLabels `json:"labels"`
 	Annotations  looseLabels `json:"annotations"`
-	GenerateName string      `json:"generateName"`
+	GenerateName looseText   `json:"generateName"`
+}
+
+// looseText also takes a number or a boolean, as Helm does when it reads `name: 2024`.
+type looseText string
+
+func (t *looseText) UnmarshalJSON(raw []byte) error {
+	if json.Unmarshal(raw, (*string)(t)) != nil {
+		*t = looseText(raw)
+	}
+	return nil
 }
 
 // looseLabels empties the values that are not strings: a failed revision may store what the server refused.
@@ -120,11 +130,12 @@ func (d document) entries(keep bool) []entry {
 		keep = true
 	}
 	var items []document
-	if strings.HasSuffix(d.Kind, "List") && json.Unmarshal(d.Items, &items) == nil {
+	kind, isList := strings.CutSuffix(string(d.Kind), "List")
+	if isList && json.Unmarshal(d.Items, &items) == nil {
 		var entries []entry
 		for _, item := range items {
 			if item.Kind == "" { // as in a ConfigMapList
-				item.APIVersion, item.Kind = d.APIVersion, strings.TrimSuffix(d.Kind, "List")
+				item.APIVersion, item.Kind = d.APIVersion, looseText(kind)
 			}
 			for _, e := range item.entries(keep) {
 				e.ListItem = true
@@ -138,7 +149,7 @@ func (d document) entries(keep bool) []entry {
 		return nil
 	}
 	e := entry{
-		Ref:       plan.Ref{Kind: plan.KindOf(d.APIVersion, d.Kind), Namespace: d.Metadata.Namespace, Name: name},
+		Ref:       plan.Ref{Kind: plan.KindOf(string(d.APIVersion), string(d.Kind)), Namespace: string(d.Metadata.Namespace), Name: string(name)},
 		Generated: d.Metadata.Name == "", Keep: keep, Marks: plan.MarksOf(d.Metadata.Labels, d.Metadata.Annotations),
 	}
 	e.readLabels(d.Metadata.Labels)
@@ -172,7 +183,7 @@ func (e *entry) read(workload workloadSpec) {
 	if e.Ref.Kind == plan.StatefulSet {
 		e.Set = &plan.ClaimSet{Labels: selector.MatchLabels}
 		for _, template := range workload.VolumeClaimTemplates {
-			e.Set.Templates = append(e.Set.Templates, template.Metadata.Name)
+			e.Set.Templates = append(e.Set.Templates, string(template.Metadata.Name))
 		}
 	}
 }

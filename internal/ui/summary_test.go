@@ -100,3 +100,15 @@ func TestTextFromTheClusterCannotDriveTheTerminal(t *testing.T) {
 		assert.Contains(t, show(odd, verbose), "Namespace "+escaped)
 	}
 }
+
+func TestEveryClaimThatGoesIsNamed(t *testing.T) {
+	var objects []uninstall.Object
+	for i := range 30 {
+		for _, kind := range []string{"ConfigMap", "PersistentVolumeClaim"} {
+			objects = append(objects, uninstall.Object{Kind: kind, Name: fmt.Sprint("data-", i), Outcome: uninstall.Removed, By: uninstall.ByHelm})
+		}
+	}
+	summary := summarize(t, Summary{}, objects...)
+	assert.Contains(t, summary, "30 ConfigMaps")
+	assert.Equal(t, 30, strings.Count(summary, "PersistentVolumeClaim/data-"))
+}
