@@ -109,7 +109,7 @@ func TestEveryObstacleOfADeletedObjectIsNamed(t *testing.T) {
 			[]Cause{OtherObjects}, "Pod/web",
 		},
 		"a claim that nothing mounts": {[]*plan.Object{deleted(live(plan.Claim, "data"), claimProtection)}, []Cause{ControlPlane}, claimProtection},
-		"a bound volume":              {[]*plan.Object{deleted(live(plan.Volume, "disk"), volumeProtection)}, []Cause{Bound}, "claim"},
+		"a bound volume":              {[]*plan.Object{deleted(live(plan.Volume, "disk"), plan.VolumeProtection)}, []Cause{Bound}, "claim"},
 		"nothing visible":             {[]*plan.Object{deleted(live(widget, "one"))}, []Cause{ControlPlane}, "API server"},
 	} {
 		world := worldOf(c.objects)
