@@ -1,9 +1,11 @@
 package e2e
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/helm-tidy/helm-tidy/e2e/scene"
@@ -47,8 +49,9 @@ func TestAKeptCRDThatConvertsThroughTheReleaseIsListedWithItsCure(t *testing.T) 
 	}
 
 	result := s.Uninstall().Exits(0).Warns(widgetCRD(s) + " stays, but its conversion webhook goes")
-	assert.Len(t, result.Warnings(), 1)
-	s.Paste(result.Entry(widgetCRD(s)).Hint).Exits(0)
+	require.Len(t, result.Warnings(), 1)
+	_, cure, _ := strings.Cut(result.Warnings()[0], "run: ")
+	s.Paste(cure).Exits(0)
 	assert.Equal(t, "None", textAt(s.Get(widgetCRD(s)), "spec", "conversion", "strategy"))
 	s.Delete(widgetCRD(s), "Background")
 	s.Delete(gadgetCRD(s), "Background")

@@ -16,9 +16,10 @@ import (
 )
 
 // chartWithSubcharts has one subchart that brings the Widget CRD, and one that is disabled and would bring gadgetDefinition.
+// It is named after the namespace, because another release of the same chart would keep the CRD.
 func chartWithSubcharts(s *scene.Scene, version string) string {
 	return s.Files(map[string]string{
-		"Chart.yaml": "{apiVersion: v2, name: sample, version: " + version + ", dependencies: " +
+		"Chart.yaml": "{apiVersion: v2, name: " + s.Namespace + ", version: " + version + ", dependencies: " +
 			"[{name: widgets, version: 1.0.0}, {name: gadgets, version: 1.0.0, condition: gadgets.enabled}]}",
 		"values.yaml":                  "gadgets: {enabled: false}",
 		"templates/objects.yaml":       configMapWith("settings", ""),
@@ -38,7 +39,7 @@ func gadgetCRD(s *scene.Scene) string { return "CustomResourceDefinition/gadgets
 // packaged returns the archive of the chart, in the folder.
 func packaged(s *scene.Scene, version, folder string) string {
 	s.Helm("package", chartWithSubcharts(s, version), "--destination", folder).Exits(0)
-	return filepath.Join(folder, "sample-"+version+".tgz")
+	return filepath.Join(folder, s.Namespace+"-"+version+".tgz")
 }
 
 func TestTheCRDsOfASubchartGoWhenTheChartIsGiven(t *testing.T) {
@@ -59,10 +60,10 @@ func TestTheCRDsOfASubchartGoWhenTheChartIsGiven(t *testing.T) {
 			server := httptest.NewServer(http.FileServer(http.Dir(folder)))
 			t.Cleanup(server.Close)
 			s.Helm("repo", "add", "local", server.URL).Exits(0)
-			return []string{"--chart", "local/sample"}
+			return []string{"--chart", "local/" + s.Namespace}
 		},
 		"an OCI registry": func(t *testing.T, s *scene.Scene) []string {
-			registry := chartregistry.New("sample")
+			registry := chartregistry.New(s.Namespace)
 			for _, version := range []string{"1.0.0", "2.0.0"} {
 				archive, err := os.ReadFile(packaged(s, version, t.TempDir()))
 				require.NoError(t, err)
@@ -70,7 +71,7 @@ func TestTheCRDsOfASubchartGoWhenTheChartIsGiven(t *testing.T) {
 			}
 			server := httptest.NewServer(registry)
 			t.Cleanup(server.Close)
-			return []string{"--chart", "oci://" + server.Listener.Addr().String() + "/sample", "--plain-http"}
+			return []string{"--chart", "oci://" + server.Listener.Addr().String() + "/" + s.Namespace, "--plain-http"}
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -99,7 +100,7 @@ func TestAChartThatIsNotTheReleasesIsRefusedBeforeAnyChange(t *testing.T) {
 	mark := s.Mark()
 	for given, cause := range map[string]string{
 		s.Chart("shop"):                                "it is shop",
-		chartWithSubcharts(s, "2.0.0"):                 "it is sample 2.0.0",
+		chartWithSubcharts(s, "2.0.0"):                 "it is " + s.Namespace + " 2.0.0",
 		withoutSubchart:                                "helm dependency build",
 		s.Files(map[string]string{"Chart.yaml": "[x"}): "cannot be loaded",
 		filepath.Join(t.TempDir(), "absent"):           "cannot be found",
@@ -137,4 +138,15 @@ func TestDeleteAllLiftsOnlyTheChartsKeepPolicyOnAnUnusedCRD(t *testing.T) {
 	s.HoldsOnly("PersistentVolumeClaim/archive")
 	s.Delete(widgetCRD(s), "Background")
 	s.Delete(gadgetCRD(s), "Background")
+}
+
+func TestASubchartsCRDStaysForAnotherReleaseOfTheChart(t *testing.T) {
+	s := scene.New(t)
+	chart, other := chartWithSubcharts(s, "1.0.0"), s.Neighbour()
+	s.Install(chart)
+	other.Install(chart)
+
+	s.Uninstall("--delete-crds", "--chart", chart).Exits(0).Lists("kept", "other-release", widgetCRD(s)).Says("the same chart")
+	s.Intact(widgetCRD(s))
+	s.Delete(widgetCRD(s), "Background")
 }

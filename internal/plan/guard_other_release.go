@@ -24,6 +24,9 @@ func otherRelease(v view, o *Object, proof Proof) (Objection, bool) {
 	if _, created := v.createdHook(o.UID); created && proof == ProofHookPolicy {
 		return Objection{}, false
 	}
+	if other := otherWithSameSubchart(v, o); other != nil {
+		return belongsTo("may be needed by %s, which has the same chart or subchart", other.ReleaseID)
+	}
 	if other := otherThatLists(v, o); other != nil && proof != ProofFinished { // wouldRerun tells a manifest's Job from a hook
 		return belongsTo("is also listed by %s", other.ReleaseID)
 	}
@@ -38,9 +41,6 @@ func otherRelease(v view, o *Object, proof Proof) (Objection, bool) {
 }
 
 func otherThatLists(v view, o *Object) *Inventory {
-	if other := otherWithSameSubchart(v, o); other != nil {
-		return other
-	}
 	if other := v.listedByOther(o.Ref); other != nil || o.GenerateName == "" || len(o.Owners) > 0 {
 		return other
 	}
