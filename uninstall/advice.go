@@ -66,7 +66,7 @@ func (r *run) adviseOfConsequences() {
 		secrets.Insert(lost.Secret.String())
 	}
 	if claims.Len() > 0 {
-		r.warn(fmt.Sprintf("The data in %s stays, but its pods used %s, which the uninstall removes. A reinstall will make a new password that does not open that data, so save the old one if you need it.",
+		r.warn(fmt.Sprintf("The data in %s stays, but its pods used %s, which the uninstall removes. If the data is protected by a password in there, save that: a reinstall may make a new password.",
 			plan.Enumerate(sets.List(claims), 5), plan.Enumerate(sets.List(secrets), 5)))
 	}
 	for _, v := range planned.Verdicts {

@@ -232,7 +232,10 @@ func (o *oracle) checkHooksWent() {
 		if o.origin(live).maker != theChart || hook.role != asHook || live.kind.container() || o.history.has(loseRecords) {
 			continue
 		}
-		recognisable := o.isStored(hook) || (o.chart.labelled && !hook.inList && !hook.generateName && !live.kind.clusterScoped())
+		recognisable := o.isStored(hook) || (o.chart.labelled && !hook.inList && !live.kind.clusterScoped())
+		if hook.generateName { // it has no labels here, and each revision records only its own run
+			recognisable = !o.history.has(upgradeAndPrune)
+		}
 		if recognisable && o.ownGuard(live) == "" && !o.ownsAnythingGuarded(live) && !o.after.lost(live) {
 			o.brokeOn(notRemoved, live, listedAs(o.real.outcomeOf(live.uid)))
 		}

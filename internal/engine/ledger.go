@@ -101,7 +101,8 @@ func (l *ledger) sorted() []*entry {
 	})
 }
 
-// collectorIdle reports whether tidy removed dependents and the collector removed none.
+// collectorIdle reports whether tidy removed dependents and the collector removed none. The dependents of
+// custom resources do not count against it, because a healthy collector takes half a minute to learn of a new kind.
 func (l *ledger) collectorIdle() bool {
 	byTidy := false
 	for _, e := range l.entries {
@@ -109,7 +110,7 @@ func (l *ledger) collectorIdle() bool {
 			if e.by == "" && e.Kind != plan.EndpointSlice { // their own controller deletes those too
 				return false
 			}
-			byTidy = byTidy || e.by == ByTidy
+			byTidy = byTidy || (e.by == ByTidy && !plan.Custom(e.Owners[0].Kind))
 		}
 	}
 	return byTidy

@@ -76,3 +76,12 @@ func TestAnObjectThatIsCreatedAgainHasAnOutcomeForEachUID(t *testing.T) {
 		assert.Equal(t, credit{ByTidy, "had been created again"}, f.credited("web"))
 	})
 }
+
+func TestTheCollectorIsNotBlamedForTheDependentsOfANewKind(t *testing.T) {
+	for owner, idle := range map[plan.Kind]bool{plan.ReplicaSet: true, {Group: "example.com", Kind: "Widget"}: false} {
+		l := newLedger()
+		dependent := &plan.Object{Ref: plan.Ref{Kind: plan.Pod}, Owners: []plan.Owner{{Kind: owner}}}
+		l.entries["pod"] = &entry{Verdict: plan.Verdict{Object: dependent, Proof: plan.ProofDescendant}, credit: credit{by: ByTidy}, gone: true}
+		assert.Equal(t, idle, l.collectorIdle(), owner)
+	}
+}

@@ -88,7 +88,18 @@ func (s Summary) section(result uninstall.Release, subject string, objects []uni
 	case found[uninstall.Remaining]+found[uninstall.Planned] == 0 && found[uninstall.Removed] > 0:
 		verdict = s.Palette.Paint(Yellow, "is not proved clean")
 	}
-	return []string{fmt.Sprintf("%s %s: %s.", subject, verdict, tally), s.table(objects, result.Namespace), s.keptHints(objects), s.advice(objects)}
+	return []string{fmt.Sprintf("%s %s: %s.", subject, verdict, tally), s.table(objects, result.Namespace), s.keptHints(objects), shortcut(objects, dryRun), s.advice(objects)}
+}
+
+// shortcut mentions --delete-all in a plan whose kept objects need more than one of the flags that it stands for.
+func shortcut(objects []uninstall.Object, dryRun bool) string {
+	needed := slices.DeleteFunc([]string{"--delete-data", "--delete-generated", "--delete-crds", "--delete-namespace"}, func(flag string) bool {
+		return !slices.ContainsFunc(objects, func(o uninstall.Object) bool { return o.Outcome == uninstall.Kept && strings.Contains(o.Detail, flag) })
+	})
+	if !dryRun || len(needed) < 2 {
+		return ""
+	}
+	return "--delete-all stands for " + strings.Join(needed, " and ") + "."
 }
 
 const keptHintsShown = 4

@@ -112,3 +112,11 @@ func TestEveryClaimThatGoesIsNamed(t *testing.T) {
 	assert.Contains(t, summary, "30 ConfigMaps")
 	assert.Equal(t, 30, strings.Count(summary, "PersistentVolumeClaim/data-"))
 }
+
+func TestAPlanThatNeedsSeveralFlagsMentionsDeleteAll(t *testing.T) {
+	data := uninstall.Object{Outcome: uninstall.Kept, Detail: "holds data; --delete-data removes it"}
+	definition := uninstall.Object{Outcome: uninstall.Kept, Detail: "is for the whole cluster; --delete-crds removes it"}
+	assert.Equal(t, "--delete-all stands for --delete-data and --delete-crds.", shortcut([]uninstall.Object{data, definition}, true))
+	assert.Empty(t, shortcut([]uninstall.Object{data, data}, true))
+	assert.Empty(t, shortcut([]uninstall.Object{data, definition}, false))
+}
