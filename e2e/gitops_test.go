@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
@@ -22,8 +24,16 @@ func TestTheFleetAndFluxExamplesHoldWhatPatchesPrints(t *testing.T) {
 	}
 
 	assert.YAMLEq(t, patches("fleet"), deployFile(t, s, "fleet/shop/kustomization.yaml"))
-	indented := "  " + strings.ReplaceAll(strings.TrimSpace(patches("flux")), "\n", "\n  ")
-	assert.Contains(t, deployFile(t, s, "flux/helmrelease.yaml"), indented)
+
+	example := deployFile(t, s, "flux/helmrelease.yaml")
+	withoutPatches, _, _ := strings.Cut(example, "  postRenderers:")
+	file := filepath.Join(s.Files(map[string]string{"release.yaml": withoutPatches}), "release.yaml")
+	for range 2 {
+		piped.Tidy("patches", "--for=flux", "--release-name=shop", "--update", file).Exits(0)
+		updated, err := os.ReadFile(file)
+		require.NoError(t, err)
+		assert.Equal(t, example, string(updated))
+	}
 }
 
 func TestTheArgoCDPluginLabelsWorkloadsAndGivesOnlyHooksATTL(t *testing.T) {
@@ -48,7 +58,27 @@ func TestTheArgoCDPluginLabelsWorkloadsAndGivesOnlyHooksATTL(t *testing.T) {
 		assert.Contains(t, hook, "ttlSecondsAfterFinished")
 		run(s.WithEnv("ARGOCD_ENV_VALUES="+values), chart, plugin.Spec.Generate).Exits(0).Says("image: chosen")
 		run(s, s.NewChart(`{{ fail "broken" }}`), plugin.Spec.Generate).Exits(1)
+
+		locked := chartWithLockedDependency(t, s)
+		run(s, locked, plugin.Spec.Init).Exits(0)
+		run(s, locked, plugin.Spec.Generate).Exits(0).Says("name: of-the-dependency")
 	}, scene.NoCluster)
+}
+
+// chartWithLockedDependency is as a Git repository holds it: Chart.lock names an HTTP repository, and charts/ is absent.
+func chartWithLockedDependency(t *testing.T, s *scene.Scene) string {
+	t.Helper()
+	repository := t.TempDir()
+	s.Helm("package", s.NewChart(configMapWith("of-the-dependency", "")), "--destination", repository).Exits(0)
+	s.Helm("repo", "index", repository).Exits(0)
+	server := httptest.NewServer(http.FileServer(http.Dir(repository)))
+	t.Cleanup(server.Close)
+	chart := s.Files(map[string]string{
+		"Chart.yaml": "{apiVersion: v2, name: parent, version: 1.0.0, dependencies: [{name: sample, version: 1.0.0, repository: '" + server.URL + "'}]}",
+	})
+	s.WithEnv("HELM_REPOSITORY_CACHE="+t.TempDir()).Helm("dependency", "update", chart).Exits(0)
+	require.NoError(t, os.RemoveAll(filepath.Join(chart, "charts")))
+	return chart
 }
 
 func TestHelmfilePostRendersAndSweepsAfterItsUninstall(t *testing.T) {

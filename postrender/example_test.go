@@ -60,5 +60,5 @@ func ExampleRenderer_Patches() {
 	//             kind: Pod
 	//             name: web
 	//           patch: |
-	//             - {op: add, path: /metadata/labels/helm-tidy~1release, value: "shop"}
+	//             {apiVersion: "v1", kind: "Patch", metadata: {labels: {helm-tidy/release: "shop"}, name: "helm-tidy"}}
 }

@@ -7,7 +7,7 @@ import (
 	"io"
 	"regexp"
 	"slices"
-	"strings"
+	"strconv"
 
 	"go.yaml.in/yaml/v3"
 
@@ -44,11 +44,18 @@ type patch struct {
 	Patch  string `yaml:"patch"`
 }
 
+// objectPatch is the patch of one object, and what is known of that.
+type objectPatch struct {
+	patch
+	shown      string
+	ofWorkload bool
+}
+
 // target selects objects. To kustomize, all but the annotation selector are regular expressions.
 type target struct {
 	Group              string `yaml:"group,omitempty"`
 	Kind               string `yaml:"kind"`
-	Name               string `yaml:"name"`
+	Name               string `yaml:"name,omitempty"`
 	Namespace          string `yaml:"namespace,omitempty"`
 	AnnotationSelector string `yaml:"annotationSelector,omitempty"`
 }
@@ -63,7 +70,7 @@ func (r Renderer) Patches(out io.Writer, in io.Reader, controller Controller) er
 	if err != nil {
 		return err
 	}
-	var all []patch
+	var all []objectPatch
 	for _, doc := range docs {
 		all = append(all, doc.result...)
 	}
@@ -71,9 +78,20 @@ func (r Renderer) Patches(out io.Writer, in io.Reader, controller Controller) er
 		return errors.New("the input holds no objects: pipe the output of `helm template` into this command")
 	}
 
+	if controller == Fleet {
+		if err := refuseTwins(all); err != nil {
+			return err
+		}
+	}
+	var kinds []target
+	for _, p := range all {
+		if kind := (target{Group: p.Target.Group, Kind: p.Target.Kind}); p.ofWorkload && p.Patch != "" && !slices.Contains(kinds, kind) {
+			kinds = append(kinds, kind)
+		}
+	}
 	encoder := yaml.NewEncoder(out)
 	encoder.SetIndent(2)
-	if patches := loosen(all); controller == Fleet {
+	if patches := withSpecsSetAside(loosen(all), kinds); controller == Fleet {
 		err = encoder.Encode(kustomization{APIVersion: "kustomize.config.k8s.io/v1beta1", Kind: "Kustomization", Patches: patches})
 	} else {
 		err = encoder.Encode(helmReleaseSpec{[]fluxPostRenderer{{kustomization{Patches: patches}}}})
@@ -82,13 +100,14 @@ func (r Renderer) Patches(out io.Writer, in io.Reader, controller Controller) er
 }
 
 // patchesOf has an empty patch for each object that needs no edit, since no other's target may match it.
-func patchesOf(_ *manifest.Tree, objects []editedObject) ([]patch, error) {
-	patches := make([]patch, len(objects))
+func patchesOf(_ *manifest.Tree, objects []editedObject) ([]objectPatch, error) {
+	patches := make([]objectPatch, len(objects))
 	for i, o := range objects {
 		if o.Name == "" && len(o.edits) > 0 {
 			return nil, o.Fault(manifest.Path{"metadata"}, errors.New("kustomize cannot patch an object that has no name"))
 		}
-		patches[i] = patch{Patch: operations(o.edits), Target: target{
+		patches[i].shown, patches[i].ofWorkload = strconv.Quote(o.Kind+"/"+o.Name), isWorkload(o.Object) && o.Has("spec")
+		patches[i].patch = patch{Patch: mergePatch(o), Target: target{
 			Group:     cmp.Or(regexp.QuoteMeta(o.Group), coreGroup),
 			Kind:      regexp.QuoteMeta(o.Kind),
 			Name:      regexp.QuoteMeta(o.Name),
@@ -106,7 +125,7 @@ const coreGroup = "^$"
 
 // loosen drops the empty patches, and from the others' targets what is not needed to tell objects apart. Above all
 // that is the namespace, which may not be the one that the manifests were rendered for.
-func loosen(all []patch) []patch {
+func loosen(all []objectPatch) []patch {
 	type namesakes struct{ groups, namespaces map[string]bool }
 	byName := map[target]namesakes{}
 	for _, p := range all {
@@ -125,29 +144,24 @@ func loosen(all []patch) []patch {
 		if len(others.groups) == 1 && p.Target.Group == coreGroup {
 			p.Target.Group = ""
 		}
-		if p.Patch != "" && !written[p] {
-			patches, written[p] = append(patches, p), true
+		if p.Patch != "" && !written[p.patch] {
+			patches, written[p.patch] = append(patches, p.patch), true
 		}
 	}
 	return patches
 }
 
-var pointerEscapes = strings.NewReplacer("~", "~0", "/", "~1")
-
-// operations are a JSON patch. A strategic merge would also drop null fields and repeated list entries elsewhere in
-// the object.
-func operations(edits []manifest.Edit) string {
-	var text strings.Builder
-	for _, edit := range edits {
-		var pointer strings.Builder
-		for _, step := range append(slices.Clone(edit.In), edit.Field.Key) {
-			pointer.WriteString("/" + pointerEscapes.Replace(step))
+// refuseTwins returns an error if two objects have one name. Fleet gives kustomize the hooks and the manifest
+// together, and kustomize refuses such a pair whatever the patches are.
+func refuseTwins(all []objectPatch) error {
+	seen := map[target]bool{}
+	for _, p := range all {
+		id := p.Target
+		if id.AnnotationSelector = ""; seen[id] && id.Name != "" {
+			return fmt.Errorf("the chart renders %s twice, perhaps as a hook and as a plain object. Fleet cannot apply any kustomization to such a chart: "+
+				"rename one of the two, or do without patches, which the watcher does not need", p.shown)
 		}
-		if edit.Field.IsMapping() && !edit.Replaces {
-			// Should a later version of the chart fill this mapping, fail rather than wipe it.
-			fmt.Fprintf(&text, "- {op: test, path: %s, value: null}\n", &pointer)
-		}
-		fmt.Fprintf(&text, "- {op: add, path: %s, value: %s}\n", &pointer, edit.Field.JSON())
+		seen[id] = true
 	}
-	return text.String()
+	return nil
 }

@@ -136,12 +136,32 @@ func TestPatchesFitTheChartInAnotherNamespace(t *testing.T) {
 	assert.Equal(t, object{"helm-tidy/release": "shop"}, at(got[0], "metadata.labels"))
 }
 
-func TestAStalePatchFailsRatherThanWipesLabels(t *testing.T) {
-	k := kustomizationFor(t, postrender.Fleet, patches(t, shop, postrender.Fleet, "apiVersion: v1\nkind: Pod\nmetadata: {name: web}\n"))
+func TestAStalePatchNeitherFailsNorWipesAnything(t *testing.T) {
+	bare := "apiVersion: batch/v1\nkind: Job\nmetadata: {name: a, annotations: {helm.sh/hook: test}}\nspec: {template: {spec: {}}}\n"
+	labelled := strings.NewReplacer("name: a,", "name: a, labels: {app: a},", "template: {", "template: {metadata: {labels: {app: a}}, ").Replace(bare)
+	for madeFor, appliedTo := range map[string]string{bare: labelled, labelled: bare} {
+		want, err := kustomize(t, types.Kustomization{}, render(t, shop, appliedTo))
+		require.NoError(t, err)
+		got, err := kustomize(t, kustomizationFor(t, postrender.Flux, patches(t, shop, postrender.Flux, madeFor)), appliedTo)
+		require.NoError(t, err)
+		assert.Equal(t, want, got)
+	}
+}
 
-	_, err := kustomize(t, k, "apiVersion: v1\nkind: Pod\nmetadata: {name: web, labels: {app: web}}\n")
-
-	assert.ErrorContains(t, err, "/metadata/labels")
+func TestPatchesLeaveRepeatedListEntriesAlone(t *testing.T) {
+	requirePatchesEqualRendering(t, shop, `
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web}
+spec:
+  selector: {matchLabels: {app: web}}
+  template:
+    spec:
+      containers:
+        - name: main
+          env: [{name: A, value: "1"}, {name: B, value: $(A)}, {name: A, value: "2"}]
+          ports: [{name: http, containerPort: 80}, {name: metrics, containerPort: 80}]
+`)
 }
 
 func TestPatchesGiveNoTTLToAPlainJobByDefault(t *testing.T) {
@@ -155,6 +175,7 @@ func TestPatchesRefuse(t *testing.T) {
 		in, want   string
 	}{
 		"an unknown controller":  {"argo", job(""), "give fleet or flux"},
+		"a hook's twin":          {postrender.Fleet, job("") + "\n---\n" + job("helm.sh/hook: test"), "twice"},
 		"empty input":            {postrender.Fleet, "", "no objects"},
 		"an object with no name": {postrender.Flux, "apiVersion: v1\nkind: Pod\nmetadata: {generateName: a-}\n", "has no name"},
 	} {

@@ -1,3 +1,4 @@
+# To make the patches again: helm template shop CHART | helm tidy patches --for flux --release-name shop --update THIS-FILE
 apiVersion: source.toolkit.fluxcd.io/v1
 kind: HelmRepository
 metadata:
@@ -22,21 +23,38 @@ spec:
       sourceRef: {kind: HelmRepository, name: charts}
   driftDetection:
     mode: enabled
-  # From here on: helm template shop CHART | helm tidy patches --for flux --release-name shop
   postRenderers:
     - kustomize:
         patches:
           - target:
               group: apps
               kind: Deployment
+            patch: |
+              - {op: move, from: /spec, path: /helm-tidy-spec}
+          - target:
+              group: apps
+              kind: StatefulSet
+            patch: |
+              - {op: move, from: /spec, path: /helm-tidy-spec}
+          - target:
+              group: apps
+              kind: Deployment
               name: shop-web
             patch: |
-              - {op: add, path: /metadata/labels/helm-tidy~1release, value: "shop"}
-              - {op: add, path: /spec/template/metadata/labels/helm-tidy~1release, value: "shop"}
+              {apiVersion: "v1", helm-tidy-spec: {template: {metadata: {labels: {helm-tidy/release: "shop"}}}}, kind: "Patch", metadata: {labels: {helm-tidy/release: "shop"}, name: "helm-tidy"}}
           - target:
               group: apps
               kind: StatefulSet
               name: shop-db
             patch: |
-              - {op: add, path: /metadata/labels/helm-tidy~1release, value: "shop"}
-              - {op: add, path: /spec/template/metadata/labels/helm-tidy~1release, value: "shop"}
+              {apiVersion: "v1", helm-tidy-spec: {template: {metadata: {labels: {helm-tidy/release: "shop"}}}}, kind: "Patch", metadata: {labels: {helm-tidy/release: "shop"}, name: "helm-tidy"}}
+          - target:
+              group: apps
+              kind: Deployment
+            patch: |
+              - {op: move, from: /helm-tidy-spec, path: /spec}
+          - target:
+              group: apps
+              kind: StatefulSet
+            patch: |
+              - {op: move, from: /helm-tidy-spec, path: /spec}

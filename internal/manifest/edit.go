@@ -30,6 +30,9 @@ func Mapping(key string, nested ...Field) Field { return Field{Key: key, nested:
 // IsMapping tells a mapping from a scalar.
 func (f Field) IsMapping() bool { return f.literal == "" }
 
+// Nested returns the fields of a mapping.
+func (f Field) Nested() []Field { return f.nested }
+
 // JSON is the field's value.
 func (f Field) JSON() string {
 	if f.IsMapping() {

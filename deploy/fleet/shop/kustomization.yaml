@@ -4,14 +4,32 @@ patches:
   - target:
       group: apps
       kind: Deployment
+    patch: |
+      - {op: move, from: /spec, path: /helm-tidy-spec}
+  - target:
+      group: apps
+      kind: StatefulSet
+    patch: |
+      - {op: move, from: /spec, path: /helm-tidy-spec}
+  - target:
+      group: apps
+      kind: Deployment
       name: shop-web
     patch: |
-      - {op: add, path: /metadata/labels/helm-tidy~1release, value: "shop"}
-      - {op: add, path: /spec/template/metadata/labels/helm-tidy~1release, value: "shop"}
+      {apiVersion: "v1", helm-tidy-spec: {template: {metadata: {labels: {helm-tidy/release: "shop"}}}}, kind: "Patch", metadata: {labels: {helm-tidy/release: "shop"}, name: "helm-tidy"}}
   - target:
       group: apps
       kind: StatefulSet
       name: shop-db
     patch: |
-      - {op: add, path: /metadata/labels/helm-tidy~1release, value: "shop"}
-      - {op: add, path: /spec/template/metadata/labels/helm-tidy~1release, value: "shop"}
+      {apiVersion: "v1", helm-tidy-spec: {template: {metadata: {labels: {helm-tidy/release: "shop"}}}}, kind: "Patch", metadata: {labels: {helm-tidy/release: "shop"}, name: "helm-tidy"}}
+  - target:
+      group: apps
+      kind: Deployment
+    patch: |
+      - {op: move, from: /helm-tidy-spec, path: /spec}
+  - target:
+      group: apps
+      kind: StatefulSet
+    patch: |
+      - {op: move, from: /helm-tidy-spec, path: /spec}
