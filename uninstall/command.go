@@ -40,7 +40,7 @@ func (c *connection) uninstallCommand(name string, o Options) hint.Command {
 
 func (c *connection) sweepCommand(o SweepOptions) hint.Command {
 	command := c.tidy(strings.TrimSpace("sweep "+o.Release), o.AllNamespaces).
-		When(o.Jobs, "--jobs").When(o.Selector != "", "-l "+plan.Quote(o.Selector)).
+		When(o.Jobs, "--jobs").When(o.OldestFirst, "--oldest-first").When(o.Selector != "", "-l "+plan.Quote(o.Selector)).
 		When(o.Release == "" || o.MinAge > 0, "--min-age "+o.MinAge.String()).
 		When(o.MaxDeletes != DefaultMaxDeletes, "--max-deletes "+strconv.Itoa(o.MaxDeletes))
 	return withCommon(command, o.Common)

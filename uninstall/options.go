@@ -111,6 +111,7 @@ type SweepOptions struct {
 	MinAge        time.Duration
 	MaxDeletes    int // zero allows none
 	Event         bool
+	OldestFirst   bool
 }
 
 func notNegative(flag string, value time.Duration) error {
@@ -157,6 +158,9 @@ func (o SweepOptions) validate() error {
 	}
 	if o.Selector != "" && !o.Jobs {
 		errs = append(errs, errors.New("-l picks Jobs, so it needs --jobs"))
+	}
+	if o.OldestFirst && !o.Jobs {
+		errs = append(errs, errors.New("--oldest-first picks Jobs, so it needs --jobs"))
 	}
 	if o.DeleteAbandoned && o.Release == "" {
 		errs = append(errs, errors.New("--delete-abandoned needs a release's name; `helm tidy scan` lists the releases that have abandoned objects"))

@@ -37,6 +37,8 @@ const (
 	ReasonWouldRerun    = Reason(plan.ReasonWouldRerun)
 	ReasonUnproven      = Reason(plan.ReasonUnproven)
 	ReasonReleased      = Reason(plan.ReasonReleased)
+	ReasonUntrusted     = Reason(plan.ReasonUntrusted)
+	ReasonDeferred      = Reason(plan.ReasonDeferred)
 )
 
 // The obstacles: why an object is Remaining. ReasonCollateral can be one too.

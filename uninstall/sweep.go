@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -67,6 +68,7 @@ type sweeper struct {
 	options   SweepOptions
 	others    *release.Others
 	unbounded bool
+	refused   error // for --max-deletes
 }
 
 // newSweeper fills in the rest of the config.
@@ -142,17 +144,46 @@ func (s *sweeper) sweep(ctx context.Context) error {
 		return err
 	}
 	s.adviseOfConsequences()
-	count := s.pending()
-	if count > s.options.MaxDeletes && !s.unbounded {
-		s.options.MaxDeletes = count
-		return fmt.Errorf("refusing to delete %s, which is more than --max-deletes; nothing was changed. See them with `%s`, then run: %s",
-			plan.Count(count, "object"), s.command.With("--dry-run"), s.sweepCommand(s.options).With("--max-deletes "+strconv.Itoa(count)))
+	s.adviseOfOrphans()
+	if err := s.applyCap(ctx); err != nil {
+		return err
 	}
+	count := s.pending()
 	if s.DryRun || count == 0 {
 		return nil
 	}
 	s.progress(Progress{Message: "sweeping " + plan.Count(count, "object")})
 	return s.finish(ctx)
+}
+
+// applyCap refuses a plan that is still past --max-deletes once --oldest-first has narrowed it.
+func (s *sweeper) applyCap(ctx context.Context) error {
+	count := s.pending()
+	if count <= s.options.MaxDeletes || s.unbounded {
+		return nil
+	}
+	if s.options.OldestFirst {
+		if err := s.engine.TakeOnlyJobs(ctx, s.engine.Plan().OldestJobs(s.options.MaxDeletes)); err != nil {
+			return err
+		}
+		if s.pending() > 0 && s.pending() <= s.options.MaxDeletes {
+			s.warn(fmt.Sprintf("Of %s, --max-deletes leaves %d for later sweeps. This one takes the oldest Jobs.", plan.Count(count, "object"), count-s.pending()))
+			return nil
+		}
+	}
+	s.options.MaxDeletes = count
+	s.refused = fmt.Errorf("refusing to delete %s, which is more than --max-deletes; nothing was changed. See them with `%s`, then run: %s",
+		plan.Count(count, "object"), s.command.With("--dry-run"), s.sweepCommand(s.options).With("--max-deletes "+strconv.Itoa(count)))
+	return s.refused
+}
+
+// adviseOfOrphans warns of what goes by its tracking labels alone. With no record, nothing shows whether it was orphaned on purpose.
+func (s *sweeper) adviseOfOrphans() {
+	tracked := slices.DeleteFunc(s.engine.Plan().Pending(plan.Containers), func(v *plan.Verdict) bool { return v.Reason != plan.ReasonTracked })
+	if len(tracked) > 0 {
+		s.warn(fmt.Sprintf("This takes %s by the release's tracking label. If the release was uninstalled with --cascade orphan, those were meant to stay.",
+			engine.CountKinds(tracked, func(v *plan.Verdict) plan.Ref { return v.Ref })))
+	}
 }
 
 func (s *sweeper) pending() int { return len(s.engine.Plan().Pending(plan.Containers)) }

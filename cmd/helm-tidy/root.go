@@ -53,7 +53,7 @@ nothing of anyone else's was touched.`,
 		flags.Lookup(name).Hidden = true // accepted because Helm has them
 	}
 
-	root.AddCommand(newUninstallCommand(g), newScanCommand(g), newSweepCommand(g), newDoctorCommand(g), newVersionCommand())
+	root.AddCommand(newUninstallCommand(g), newScanCommand(g), newSweepCommand(g), newDoctorCommand(g), newWatchCommand(g), newVersionCommand())
 	addRenderCommands(root, g.EnvSettings)
 	return root
 }

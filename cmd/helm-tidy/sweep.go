@@ -20,6 +20,7 @@ to run unattended.
 
 With a name, look at that release alone, which must already be uninstalled, and
 also remove the ownerless Pods, ReplicaSets and Jobs that have its tracking label.
+That includes those which 'helm uninstall --cascade orphan' left on purpose.
 
 The exit codes are those of 'helm tidy uninstall'.`,
 		Example: `  # After a plain 'helm uninstall shop'
@@ -39,7 +40,8 @@ The exit codes are those of 'helm tidy uninstall'.`,
 	addDeleteFlags(flags, &o.Common)
 	flags.DurationVar(&o.MinAge, "min-age", 10*time.Minute, "keep what was created, completed or deleted more recently than this; 0 with a name")
 	flags.IntVar(&o.MaxDeletes, "max-deletes", uninstall.DefaultMaxDeletes, "refuse, and delete nothing, if there is more than this to delete")
-	flags.BoolVar(&o.Event, "event", false, "record a Kubernetes Event in each namespace where something was removed")
+	flags.BoolVar(&o.OldestFirst, "oldest-first", false, "with --jobs, take the oldest Jobs that fit into --max-deletes, instead of refusing")
+	flags.BoolVar(&o.Event, "event", false, "record a Kubernetes Event in each namespace where something was removed, and for a refusal")
 	return cmd
 }
 

@@ -38,6 +38,7 @@ type Client struct {
 	dynamic   dynamic.Interface
 	clock     *clock
 	inFlight  int
+	shared    *sharedReads // nil unless ShareReads has been called
 
 	mu           sync.RWMutex
 	served       map[plan.Kind]*resource

@@ -52,7 +52,6 @@ func (c *Client) AwaitSuccess(ctx context.Context, ref plan.Ref) error {
 			return client.Watch(ctx, options)
 		},
 	}, listThenWatch{})
-	vanished := func(store cache.Store) (bool, error) { return len(store.List()) == 0, nil }
 	_, err = watchtools.UntilWithSync(ctx, source, &unstructured.Unstructured{}, vanished, func(event watch.Event) (bool, error) {
 		u, ok := event.Object.(*unstructured.Unstructured)
 		if !ok || event.Type == watch.Deleted {

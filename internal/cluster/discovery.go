@@ -29,6 +29,13 @@ func (r *resource) version() schema.GroupVersionResource { return r.versions[r.w
 
 // Discover asks again which kinds are served. It uses no cache on disk: a stale one hides kinds.
 func (c *Client) Discover(ctx context.Context) error {
+	if c.shared != nil {
+		return c.shared.discover(ctx, c.discover)
+	}
+	return c.discover(ctx)
+}
+
+func (c *Client) discover(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	groups, lists, err := c.discovery.ServerGroupsAndResourcesWithContext(ctx)

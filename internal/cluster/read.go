@@ -87,6 +87,14 @@ func anyVersion[T any](c *Client, kind plan.Kind, read func(schema.GroupVersionR
 
 // List returns the objects in the scope that match the label selector.
 func (c *Client) List(ctx context.Context, scope plan.Scope, selector string, depth Depth) ([]*plan.Object, error) {
+	list := func(ctx context.Context) ([]*plan.Object, error) { return c.list(ctx, scope, selector, depth) }
+	if c.shared != nil && selector == "" {
+		return c.shared.list(ctx, listKey{scope, depth}, list)
+	}
+	return list(ctx)
+}
+
+func (c *Client) list(ctx context.Context, scope plan.Scope, selector string, depth Depth) ([]*plan.Object, error) {
 	return anyVersion(c, scope.Kind, func(version schema.GroupVersionResource) ([]*plan.Object, error) {
 		page := func(ctx context.Context, options metav1.ListOptions) ([]*plan.Object, string, error) {
 			list, err := c.metadata.Resource(version).Namespace(scope.Namespace).List(ctx, options)

@@ -84,8 +84,17 @@ func New(client *cluster.Client, config Config) *Engine {
 // Phase returns how far the run has come.
 func (e *Engine) Phase() Phase { return e.phase }
 
+// TakeOnlyJobs narrows a sweep that is Planned to these of its finished Jobs.
+func (e *Engine) TakeOnlyJobs(ctx context.Context, jobs sets.Set[types.UID]) error {
+	e.task.JobsInTurn = jobs
+	return e.replan(ctx)
+}
+
 // ErrRefused means that the run must not begin. The plan's Collateral and HookConflicts say why.
 var ErrRefused = errors.New("refused before any change")
+
+// ErrDoubt ends a run when its plan has a Doubt.
+var ErrDoubt = errors.New("the release may not have been uninstalled")
 
 // ErrStuck ends a run when all that is left is something that RBAC forbids it to delete.
 var ErrStuck = errors.New("nothing more can be deleted")
@@ -99,6 +108,9 @@ func (e *Engine) Step(ctx context.Context) (time.Duration, error) {
 		return wait, nil
 	}
 	wait, err := e.step(ctx)
+	if err == nil && e.plan != nil && e.plan.Doubt != nil {
+		return 0, ErrDoubt
+	}
 	if ctx.Err() == nil && Transient(err) {
 		return e.noteOutage(err), nil
 	}

@@ -62,7 +62,7 @@ func (o *Observer) View() *cluster.View { return o.view }
 func (o *Observer) Survey(ctx context.Context) error {
 	scopes := o.view.Everything(o.reach.namespaces, o.reach.clusterScope)
 	for ref := range o.reach.named {
-		if o.view.Types[ref.Kind].ByName {
+		if served, ok := o.view.Types[ref.Kind]; ok && (served.Namespaced || ref.Namespace == "") {
 			scopes.Insert(ref.Scope())
 		}
 	}

@@ -66,3 +66,18 @@ func CountKinds[T any](items []T, ref func(T) plan.Ref) string {
 	}
 	return strings.Join(parts, ", ")
 }
+
+const namesInEvent = 8
+
+// CountAndName is CountKinds followed by the first few names, for an Event.
+func CountAndName(refs []plan.Ref) string {
+	message := CountKinds(refs, func(ref plan.Ref) plan.Ref { return ref })
+	if len(refs) == 1 {
+		return message
+	}
+	names := make([]string, len(refs))
+	for i, ref := range refs {
+		names[i] = ref.String()
+	}
+	return message + ": " + plan.Enumerate(names, namesInEvent)
+}

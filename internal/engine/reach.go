@@ -42,6 +42,34 @@ func ReleaseReach(release *plan.Inventory, types map[plan.Kind]plan.Type) Reach 
 	return r
 }
 
+// FinishReach is ReleaseReach for the watcher. If the release is confined to a namespace, it leaves out
+// the rest of the cluster, but for the objects that the release names there.
+func FinishReach(release *plan.Inventory, types map[plan.Kind]plan.Type, confinedTo string) Reach {
+	r := ReleaseReach(release, types)
+	if confinedTo != "" {
+		r.namespaces, r.clusterScope = sets.New(confinedTo), false
+	}
+	r.everywhere, r.whole = nil, append(r.whole, deploymentKinds...)
+	for namespace := range r.namespaces.Clone().Delete("") { // for its label helm-tidy/delete-data
+		r.named.Insert(plan.Ref{Kind: plan.Namespace, Name: namespace})
+	}
+	return r
+}
+
+// ManifestReach is the listings that hold the objects of a release's latest manifest.
+func ManifestReach(release *plan.Inventory) Reach {
+	r := Reach{named: sets.New[plan.Ref](), whole: deploymentKinds}
+	for ref, listing := range release.Manifest {
+		if listing.Latest {
+			r.named.Insert(ref)
+		}
+	}
+	return r
+}
+
+// deploymentKinds say in their spec which release they ask for.
+var deploymentKinds = []plan.Kind{plan.FluxHelmRelease, plan.FleetBundleDeployment}
+
 // NamespaceReach is one namespace or, with "", the whole cluster. The whole kinds are read beyond their metadata.
 func NamespaceReach(namespace string, whole ...plan.Kind) Reach {
 	return Reach{namespaces: sets.New(namespace), clusterScope: namespace == "", whole: whole, needed: plan.CommonLeftovers}

@@ -37,7 +37,7 @@ func withFlag(objection Objection, flag string) Objection {
 // keyToData keeps a generated or abandoned Secret that the pods of a claim that stays have used, unless
 // --delete-data is given. It may hold the only key to that data.
 func keyToData(v view, o *Object, proof Proof) (Objection, bool) {
-	if o.Kind != Secret || (proof != ProofGenerated && proof != ProofAbandoned) || v.options().DeleteData {
+	if o.Kind != Secret || (proof != ProofGenerated && proof != ProofAbandoned) || deletesData(v, o) {
 		return Objection{}, false
 	}
 	objection := Objection{Reason: ReasonData, Detail: "may hold the key to the data of a claim that stays", Flag: dataObjection.Flag}

@@ -15,7 +15,10 @@ func wouldRerun(v view, o *Object, proof Proof) (Objection, bool) {
 		return Objection{}, false
 	}
 	for _, known := range deployerMarks {
-		if _, has := known.on(o.Labels, o.Annotations); has && known.meaning != doNotDelete && (known.tool == argoCD || known.tool == flux) {
+		if mark, has := known.on(o.Labels, o.Annotations); has && known.meaning != doNotDelete && (known.tool == argoCD || known.tool == flux) {
+			if known.key == fluxHelmRelease && o.annotated(track.HelmHook) && helmReleaseGone(v, mark) {
+				continue
+			}
 			return wouldRunAgain(known.tool + " tracks it")
 		}
 	}
@@ -34,6 +37,16 @@ func wouldRerun(v view, o *Object, proof Proof) (Objection, bool) {
 		}
 	}
 	return Objection{}, false
+}
+
+// helmReleaseGone reports whether a listing confirms that the HelmRelease which Flux's mark names does not exist.
+func helmReleaseGone(v view, mark Mark) bool {
+	if mark.Qualifier == "" || v.typeOf(FluxHelmRelease).Resource == "" {
+		return false
+	}
+	ref := Ref{Kind: FluxHelmRelease, Namespace: mark.Qualifier, Name: mark.Value}
+	v.ask(ref.Scope())
+	return v.complete(ref.Namespace, ref.Kind) && v.byName(ref) == nil
 }
 
 // trackedByInstanceLabel keeps a succeeded Job that Argo CD 2 may track, unless -l picks it. That

@@ -64,6 +64,8 @@ type Inventory struct {
 	SubchartCRDs map[Ref][]string
 	// UninstallBegan is when an earlier run began to delete the release's objects, if one did.
 	UninstallBegan time.Time
+	// UninstallEnded is when the watcher found that the release had no record any more, or only history.
+	UninstallEnded time.Time
 }
 
 // Listing is an object as the newest revision that lists it has it.
@@ -78,13 +80,17 @@ type Listing struct {
 type Hook struct {
 	Ran        bool
 	Keep       bool
-	PostDelete bool // in the latest revision
+	PreDelete  bool // in the latest revision
+	PostDelete bool // likewise
 	ListItem   bool // the hook is a List, and this is one of its items
 	Runs       []Period
 }
 
 // Period is the time for which a hook ran. End is zero if that was never recorded.
-type Period struct{ Start, End time.Time }
+type Period struct {
+	Start time.Time `json:"start"`
+	End   time.Time `json:"end,omitzero"`
+}
 
 // includes allows for the API server's timestamps, which drop the fraction of a second.
 func (p Period) includes(created time.Time) bool {
@@ -96,9 +102,9 @@ type DeletePolicy struct{ BeforeCreation, OnSuccess, OnFailure bool }
 
 // Tracking is the post-renderer's labels on one object.
 type Tracking struct {
-	Release   string
-	Namespace string
-	Workload  string
+	Release   string `json:"release,omitempty"`
+	Namespace string `json:"namespace,omitempty"`
+	Workload  string `json:"workload,omitempty"`
 }
 
 // TrackingOf picks the tracking labels out of a set.

@@ -31,6 +31,7 @@ const (
 	argoCD          = "Argo CD"
 	flux            = "Flux"
 	fluxHelmRelease = "helm.toolkit.fluxcd.io/name"
+	fleetHash       = "objectset.rio.cattle.io/hash"
 )
 
 var deployerMarks = []deployerMark{
@@ -48,7 +49,7 @@ var deployerMarks = []deployerMark{
 	{tool: flux, meaning: tracks, key: "kustomize.toolkit.fluxcd.io/name"},
 
 	{tool: flux, meaning: namesDeployment, key: fluxHelmRelease, qualifier: "helm.toolkit.fluxcd.io/namespace"},
-	{tool: "Fleet", meaning: namesDeployment, key: "objectset.rio.cattle.io/hash"},
+	{tool: "Fleet", meaning: namesDeployment, key: fleetHash},
 }
 
 // Argo CD 2 tracks objects by a label that Helm charts use too, so its field manager is the only sure sign.

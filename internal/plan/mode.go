@@ -1,6 +1,9 @@
 package plan
 
-import "slices"
+import (
+	"slices"
+	"time"
+)
 
 // Mode is the rules of one kind of run. This file lists them all, and no rule asks which mode it is in.
 //
@@ -8,6 +11,8 @@ import "slices"
 // first proof that holds and the first guard that objects give the reason. Every mode also has the
 // guard liveOwner, which settle applies because its answer depends on the outcome for other objects.
 type Mode struct {
+	// doubts are reasons not to touch the release at all. While one holds, no proof does.
+	doubts []doubtRule
 	proofs []proofRule
 	guards []guard
 	// exemptions name the objects that no guard can save.
@@ -28,6 +33,7 @@ type (
 	guard     func(view, *Object, Proof) (Objection, bool)
 	exemption func(view, *Object) bool
 	mention   func(view, *Object) (Verdict, bool)
+	doubtRule func(view) *Doubt
 )
 
 // Uninstall removes a release that is installed, or whose uninstall is unfinished.
@@ -56,7 +62,31 @@ var KeptHistory = &Mode{
 	needs:      releaseNeeds,
 }
 
+// Finish removes what an uninstall by another program has left. It has no proof for a manifest's object that
+// nobody has deleted, and none by tracking labels, because no record shows whether --cascade was orphan.
+var Finish = &Mode{
+	doubts: finishDoubts,
+	proofs: []proofRule{
+		inProgress, descendant, endpointsOfListedService, withLead(dangling), recreatedByProgram,
+		leftByUninstall(keptCRD, hook, deleteHook, terminatingManifest, earlierManifest, withLead(foreground), prunedHook, claim, requested, lease, generated),
+	},
+	guards: []guard{
+		untrusted, otherRelease, unreadRecords, except(keepPolicy, ProofKeptCRD), keepsCRD, except(otherDeployer, ProofManifest), orphaned, optIn,
+		container, shared, except(data, ProofManifest), inUse,
+		except(ownsGuarded(untrusted, otherRelease, keepPolicy, otherDeployer, container, data), ProofManifest, ProofDescendant),
+	},
+	exemptions: []exemption{alreadyDeleted, goesWithOwner},
+	mentions:   releaseMentions,
+	stage:      uninstallStage,
+	needs:      releaseNeeds,
+}
+
+// AwaitFinish plans nothing. It tells whether Finish would have doubts, from far fewer listings.
+var AwaitFinish = &Mode{doubts: finishDoubts, stage: oneStage}
+
 var (
+	finishDoubts = []doubtRule{installedElsewhere, stillAskedFor, notUninstalled}
+
 	releaseMentions = []mention{deadBackend, releasedVolume, unprovenGenerated, lookAlike}
 	releaseNeeds    = []needRule{finalizerNeedsItsController, podNeedsItsDriver, leftoverNeedsPodsGone}
 )
@@ -87,7 +117,7 @@ var SweepRelease = &Mode{
 	guards: []guard{
 		keepPolicy, otherRelease, unreadRecords, orphaned, wouldRerun, otherDeployer, container, optIn,
 		except(mayHoldData, ProofAbandoned), data, keyToData, inUse, tooYoung,
-		except(ownsGuarded(keepPolicy, otherRelease, otherDeployer, container, mayHoldData), owedByCollector...),
+		except(ownsGuarded(keepPolicy, otherRelease, otherDeployer, container, mayHoldData), owedByCollector...), deferred,
 	},
 	exemptions:    []exemption{alreadyDeleted},
 	ignoredOwners: []exemption{stuckInForeground},
@@ -112,7 +142,7 @@ var SweepAll = &Mode{
 	proofs: []proofRule{inProgress, descendant, untilClosed(dangling), untilClosed(foreground), untilClosed(finished)},
 	guards: []guard{
 		keepPolicy, installedRelease, wouldRerun, trackedByInstanceLabel, otherDeployer, container, mayHoldData, inUse, tooYoung,
-		except(ownsGuarded(keepPolicy, installedRelease, otherDeployer, container, mayHoldData), owedByCollector...),
+		except(ownsGuarded(keepPolicy, installedRelease, otherDeployer, container, mayHoldData), owedByCollector...), deferred,
 	},
 	exemptions:    []exemption{alreadyDeleted},
 	ignoredOwners: []exemption{stuckInForeground},
@@ -151,6 +181,20 @@ func olderThanUninstall(rule proofRule) proofRule {
 			return NoProof, false
 		}
 		return rule(v, o)
+	}
+}
+
+// clockSlack is how far the watcher's reading of the API server's clock may lag.
+const clockSlack = 2 * time.Second
+
+// leftByUninstall limits proofs to the objects that were there when the uninstall ended. A newer one is
+// somebody else's, such as the hook of a reinstall whose record the watcher has yet to see.
+func leftByUninstall(rules ...proofRule) proofRule {
+	return func(v view, o *Object) (Proof, bool) {
+		if o.Created.After(v.release().UninstallEnded.Add(clockSlack)) {
+			return NoProof, false
+		}
+		return firstProof(v, o, rules)
 	}
 }
 

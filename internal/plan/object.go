@@ -13,9 +13,9 @@ import (
 
 // Ref names an object. Namespace is empty at cluster scope.
 type Ref struct {
-	Kind      Kind
-	Namespace string
-	Name      string
+	Kind      Kind   `json:"kind"`
+	Namespace string `json:"namespace,omitempty"`
+	Name      string `json:"name"`
 }
 
 func (r Ref) String() string { return r.Kind.Kind + "/" + r.Name }
@@ -150,6 +150,6 @@ func (o *Object) AwaitsController() bool {
 
 // ClaimSet is what a StatefulSet names and labels its claims by.
 type ClaimSet struct {
-	Templates []string
-	Labels    labels.Set // the selector's matchLabels, which the controller puts on each claim
+	Templates []string   `json:"templates,omitempty"`
+	Labels    labels.Set `json:"labels,omitempty"` // the selector's matchLabels, which the controller puts on each claim
 }

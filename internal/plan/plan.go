@@ -62,7 +62,9 @@ type Plan struct {
 	Collateral []Collateral
 	// HookConflicts are the live objects that a due hook can neither replace nor use.
 	HookConflicts []HookConflict
-	Questions     Questions
+	// Doubt, if set, is why nothing of the release may be touched.
+	Doubt     *Doubt
+	Questions Questions
 
 	planner *planner
 }
@@ -71,6 +73,7 @@ type planner struct {
 	Task
 	*World
 	*index
+	doubt     *Doubt
 	going     map[types.UID]Proof
 	verdicts  map[types.UID]*Verdict
 	takenBy   map[types.UID]*Object // for each piece of collateral, the CRD or Namespace that takes it
@@ -83,6 +86,7 @@ func Make(task Task, world *World) *Plan {
 	p := &planner{
 		Task: task, World: world, index: newIndex(world), verdicts: map[types.UID]*Verdict{}, questions: newQuestions(),
 	}
+	p.doubt = p.findDoubt()
 	p.lookWherePointed()
 	p.settle()
 	for uid, proof := range p.going {
@@ -99,7 +103,7 @@ func Make(task Task, world *World) *Plan {
 	conflicts := p.findHookConflicts()
 
 	verdicts := slices.SortedFunc(maps.Values(p.verdicts), func(a, b *Verdict) int { return cmp.Or(a.Compare(b.Ref), cmp.Compare(a.UID, b.UID)) })
-	return &Plan{Verdicts: verdicts, Collateral: collateral, HookConflicts: conflicts, Questions: p.questions, planner: p}
+	return &Plan{Verdicts: verdicts, Collateral: collateral, HookConflicts: conflicts, Doubt: p.doubt, Questions: p.questions, planner: p}
 }
 
 // Verdict returns the plan for an object, or nil if the task does not concern it.

@@ -24,11 +24,17 @@ func abandonedByItsRelease(v view, o *Object) bool {
 // be ruled out. Flux repairs a failed install by uninstalling it, and installs again up to a minute later.
 func mayBeAskedFor(v view, id ReleaseID) bool {
 	v.ask(Scope{Kind: FluxHelmRelease}, Scope{Kind: FleetBundleDeployment})
-	asked := !v.complete("", FluxHelmRelease, FleetBundleDeployment)
+	return deploymentAskingFor(v, id) != nil || !v.complete("", FluxHelmRelease, FleetBundleDeployment)
+}
+
+// deploymentAskingFor returns a live HelmRelease or BundleDeployment that asks for the release, or that could not be read.
+func deploymentAskingFor(v view, id ReleaseID) (found *Object) {
 	for _, o := range v.deployments() { // no early end: each one that is unread leaves its question
-		asked = !v.specKnown(o) || slices.ContainsFunc(o.Spec.AsksFor, id.mayBe) || asked
+		if !v.specKnown(o) || slices.ContainsFunc(o.Spec.AsksFor, id.mayBe) {
+			found = o
+		}
 	}
-	return asked
+	return found
 }
 
 // deployments returns the live HelmReleases and BundleDeployments.

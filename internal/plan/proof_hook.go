@@ -22,6 +22,16 @@ func hook(v view, o *Object) (Proof, bool) {
 	return ProofHook, ran && looksLikeHook(v, o) && writtenByHelm(v, o)
 }
 
+// deleteHook proves the object of a delete hook that another program has run. The record that says so may
+// have gone before the watcher could read it. One with generateName must be from the time of the uninstall.
+func deleteHook(v view, o *Object) (Proof, bool) {
+	release := v.release()
+	stored, isHook := release.hookOf(o)
+	_, named := release.Hooks[o.Ref]
+	inTime := named || (!release.UninstallBegan.IsZero() && !o.Created.Before(release.UninstallBegan.Add(-clockSlack)))
+	return ProofHook, isHook && (stored.PreDelete || stored.PostDelete) && inTime && release.noOlder(o) && looksLikeHook(v, o) && writtenByHelm(v, o)
+}
+
 // looksLikeHook asks for the hook annotation. The items of a List do not have it, because it is on the List.
 func looksLikeHook(v view, o *Object) bool {
 	_, annotatedForRelease := o.HelmRelease()

@@ -1,5 +1,7 @@
 package plan
 
+import "time"
+
 // manifest proves an object that a stored revision lists, if Helm made it. A name alone is no proof:
 // after a failed install, for example, someone else may have created an object of that name.
 //
@@ -27,3 +29,26 @@ func recreated(v view, o *Object) (Proof, bool) {
 	sinceEarlierRun := v.release().uninstallBeganBefore(o) && writtenByProgram(o)
 	return ProofRecreated, deletedByThisRun || v.traceOf(o.UID).Journaled || sinceEarlierRun
 }
+
+// earlierManifest is the part of manifest that plain Helm leaves: what only an earlier revision lists.
+func earlierManifest(v view, o *Object) (Proof, bool) {
+	proof, proven := manifest(v, o)
+	return proof, proven && proof == ProofEarlierManifest
+}
+
+// terminatingManifest is the part of manifest that someone has deleted already, and that may be stuck.
+func terminatingManifest(v view, o *Object) (Proof, bool) {
+	proof, proven := manifest(v, o)
+	return proof, proven && o.Deleting()
+}
+
+// recreatedByProgram is recreated for an uninstall that the watcher only saw: a program wrote the object
+// after that began, and no later than the release's pods could have.
+func recreatedByProgram(v view, o *Object) (Proof, bool) {
+	release := v.release()
+	inTime := !o.Created.Before(release.UninstallBegan.Add(-clockSlack)) && o.Created.Before(release.UninstallEnded.Add(podShutdown))
+	return ProofRecreated, release.Manifest[o.Ref].Latest && !release.UninstallBegan.IsZero() && inTime && writtenByProgram(o) && !hasHelmAsManager(v, o)
+}
+
+// podShutdown is Kubernetes' default grace period.
+const podShutdown = 30 * time.Second

@@ -34,6 +34,8 @@ const (
 	ReasonWouldRerun    Reason = "would-rerun"
 	ReasonUnproven      Reason = "unproven"
 	ReasonReleased      Reason = "released"
+	ReasonUntrusted     Reason = "untrusted"
+	ReasonDeferred      Reason = "deferred"
 )
 
 // Obstacles: why an object that should go remains.

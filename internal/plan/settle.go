@@ -63,8 +63,15 @@ func (p *planner) withDescendants(roots map[types.UID]Proof, kept sets.Set[types
 }
 
 func (p *planner) prove(o *Object) (Proof, bool) {
-	for _, rule := range p.Mode.proofs {
-		if proof, proven := rule(p, o); proven {
+	if p.doubt != nil {
+		return NoProof, false
+	}
+	return firstProof(p, o, p.Mode.proofs)
+}
+
+func firstProof(v view, o *Object, rules []proofRule) (Proof, bool) {
+	for _, rule := range rules {
+		if proof, proven := rule(v, o); proven {
 			return proof, true
 		}
 	}

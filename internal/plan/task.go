@@ -5,6 +5,8 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // Task is what to plan.
@@ -27,12 +29,19 @@ type Options struct {
 	DeleteKeptCRDs  bool // those that the chart itself marked keep
 	AllowCollateral bool
 
+	// DataByLabel lets a Namespace's label helm-tidy/delete-data stand in for DeleteData there.
+	DataByLabel bool
+	// ConfinedTo, if set, is the one namespace about which the release's record is believed.
+	ConfinedTo string
+
 	ForcePods        bool
 	RemoveFinalizers []string
 
 	Jobs        bool
 	JobSelector labels.Selector // nil picks none in particular
 	MinAge      time.Duration
+	// JobsInTurn, if not nil, are the only finished Jobs that this sweep takes.
+	JobsInTurn sets.Set[types.UID]
 
 	// DueHooks are the objects of the delete hooks that have yet to be created.
 	DueHooks map[Ref]DeletePolicy

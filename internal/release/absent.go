@@ -1,8 +1,10 @@
 package release
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 
 	helm "helm.sh/helm/v3/pkg/release"
 
@@ -47,4 +49,26 @@ func (a Absent) Unfinished(ctx context.Context) (string, error) {
 		}
 	}
 	return "", err
+}
+
+// CheckUninstalled returns engine.ErrReinstalled unless the store has no record of the release, or only
+// history, whichever driver holds it. It reads metadata only, unless there is a record of that name.
+func (s *Store) CheckUninstalled(ctx context.Context, id plan.ReleaseID) error {
+	for _, driver := range s.others {
+		stamps, err := driver.stamps(ctx, s.namespace, named(id.Name))
+		if err != nil {
+			return fmt.Errorf("checking that it has not been installed again: %w", err)
+		}
+		if len(stamps) == 0 || slices.MaxFunc(stamps, func(a, b stamp) int { return cmp.Compare(a.revision, b.revision) }).status == helm.StatusUninstalled {
+			continue
+		}
+		records, err := driver.records(ctx, s.namespace, named(id.Name), func(*record) {})
+		if err != nil {
+			return fmt.Errorf("checking that it has not been installed again: %w", err)
+		}
+		if slices.ContainsFunc(records, func(r *record) bool { return r.deploysTo(id.Namespace) }) {
+			return engine.ErrReinstalled
+		}
+	}
+	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strconv"
 
+	helm "helm.sh/helm/v3/pkg/release"
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -31,7 +32,7 @@ func (d kubeDriver) stamp(namespace, name string, uid types.UID, resourceVersion
 	revision, _ := strconv.Atoi(set["version"]) // a record with no revision sorts first
 	return stamp{
 		ref: plan.Ref{Kind: d.kind, Namespace: namespace, Name: name},
-		uid: string(uid), resourceVersion: resourceVersion, release: set["name"], revision: revision,
+		uid: string(uid), resourceVersion: resourceVersion, release: set["name"], revision: revision, status: helm.Status(set["status"]),
 	}
 }
 

@@ -65,13 +65,12 @@ func (d *sqlDriver) records(ctx context.Context, namespace string, selector labe
 	for rows.Next() {
 		var (
 			s      stamp
-			status string
 			stored []byte
 		)
-		if err := rows.Scan(&s.ref.Namespace, &s.ref.Name, &s.release, &s.revision, &status, &stored); err != nil {
+		if err := rows.Scan(&s.ref.Namespace, &s.ref.Name, &s.release, &s.revision, &s.status, &stored); err != nil {
 			return nil, err
 		}
-		if set := (labels.Set{"owner": "helm", "name": s.release, "status": status}); selector.Matches(set) {
+		if set := (labels.Set{"owner": "helm", "name": s.release, "status": s.status.String()}); selector.Matches(set) {
 			raw, err := unpack(stored)
 			s.uid, s.resourceVersion = rowUID(s.ref, raw), rowVersion(stored)
 			r := newRecord(s, set, raw, err)

@@ -19,6 +19,13 @@ import (
 // ErrNotFound means that the release has no record.
 var ErrNotFound = errors.New("not found")
 
+// CorruptError means that the release's latest record cannot be decoded.
+type CorruptError struct{ Cause error }
+
+func (e *CorruptError) Error() string {
+	return e.Cause.Error() + "; nothing was changed. Repair or delete that record, and run again"
+}
+
 // History is the stored revisions of one release, as they were surveyed. It is an engine.Record.
 type History struct {
 	*plan.Inventory
@@ -47,7 +54,7 @@ func (s *Store) History(ctx context.Context, name string) (*History, error) {
 	slices.SortFunc(records, func(a, b *record) int { return cmp.Compare(a.revision, b.revision) })
 	h := &History{store: s, records: records}
 	if err := h.read(); err != nil {
-		return nil, fmt.Errorf("%w; nothing was changed. Repair or delete that record, and run again", err)
+		return nil, &CorruptError{err}
 	}
 	// Whether a kind is namespaced decides where its objects are, so the inventory needs every kind served.
 	return h, s.client.CheckServed(ctx, h.Refs())
@@ -100,6 +107,11 @@ func (h *History) readTimes() {
 }
 
 func (h *History) latest() *record { return h.records[len(h.records)-1] }
+
+// Latest returns the UID, resourceVersion and status of the latest record.
+func (h *History) Latest() (uid, resourceVersion string, status helm.Status) {
+	return h.latest().uid, h.latest().resourceVersion, h.latest().status
+}
 
 // Uninstalled reports whether the release was uninstalled, and its history kept.
 func (h *History) Uninstalled() bool { return h.journal == nil }

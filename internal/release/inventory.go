@@ -78,6 +78,7 @@ func (b inventoryBuilder) addHook(stored storedHook, latest bool, reached int) {
 		}
 		hook := hooks[ref]
 		hook.Ran, hook.Keep, hook.ListItem = hook.Ran || ran, e.Keep, hook.ListItem || e.ListItem
+		hook.PreDelete = hook.PreDelete || (latest && on(helm.HookPreDelete))
 		hook.PostDelete = hook.PostDelete || (latest && on(helm.HookPostDelete))
 		if e.Generated && stored.LastRun.Phase != "" {
 			hook.Runs = append(hook.Runs, plan.Period{Start: stored.LastRun.StartedAt.Time, End: stored.LastRun.CompletedAt.Time})

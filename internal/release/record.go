@@ -21,6 +21,7 @@ type stamp struct {
 	resourceVersion string
 	release         string
 	revision        int
+	status          helm.Status // by its label
 }
 
 // record is a stored revision.

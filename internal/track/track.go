@@ -14,6 +14,14 @@ const (
 	TTL = "helm-tidy/ttl"
 )
 
+// What the watcher reads and writes.
+const (
+	// DeleteData is the label, with the value "true", by which a Namespace lets the watcher delete the claims in it.
+	DeleteData = "helm-tidy/delete-data"
+	// Inventory is the label of the ConfigMaps that hold inventories. Its value is the namespace of the release's records.
+	Inventory = "helm-tidy/inventory"
+)
+
 // Annotations that Helm defines.
 const (
 	HelmReleaseName      = "meta.helm.sh/release-name"

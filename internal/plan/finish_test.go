@@ -1,0 +1,112 @@
+package plan
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/helm-tidy/helm-tidy/internal/track"
+)
+
+// uninstalled is a release whose record went an hour ago. seen says whether the watcher saw it uninstalling.
+func uninstalled(seen bool) *Inventory {
+	r := release("shop", "Deployment/web", "ClusterRole/shop")
+	r.Installed, r.UninstallEnded = now.AddDate(0, 0, -1), now.Add(-time.Hour)
+	r.Stamped = []time.Time{r.Installed.Add(time.Minute)}
+	r.Hooks[ref("ConfigMap/hook")], r.Hooks[ref("ClusterRole/hook")], r.Hooks[ref("Job/farewell")] = Hook{Ran: true}, Hook{Ran: true}, Hook{PostDelete: true}
+	if seen {
+		r.UninstallBegan = r.UninstallEnded.Add(-time.Second)
+	}
+	return r
+}
+
+func TestWhenAReleaseCountsAsUninstalled(t *testing.T) {
+	const none = DoubtCause(-1)
+	asks := func(id ReleaseID) edit { return func(o *Object) { o.Spec = &Spec{AsksFor: []ReleaseID{id}} } }
+	byHelm, shop := writtenBy("helm"), ReleaseID{Name: "shop", Namespace: "demo"}
+	for name, c := range map[string]struct {
+		truth
+		unseen bool
+		want   DoubtCause
+	}{
+		"its manifest has gone":        {unseen: true, want: none},
+		"an object lives on":           {truth: truth{objects: []*Object{object("Deployment/web", ours)}}, want: Abandoned},
+		"an object is terminating":     {truth: truth{objects: []*Object{object("Deployment/web", ours, deleted(time.Hour, "a/b"))}}, want: none},
+		"an object is kept by policy":  {truth: truth{objects: []*Object{object("Deployment/web", ours, pinned)}}, want: none},
+		"all is kept, and it was seen": {truth: truth{objects: []*Object{object("Deployment/web", pinned), object("ClusterRole/shop", pinned)}}, want: none},
+		"all is kept, and it was not": {
+			truth: truth{objects: []*Object{object("Deployment/web", pinned), object("ClusterRole/shop", pinned)}}, unseen: true, want: Abandoned,
+		},
+		"another release has adopted an object": {truth: truth{objects: []*Object{object("Deployment/web", of("store", "demo"))}}, unseen: true, want: Abandoned},
+		"a revision was missed":                 {truth: truth{objects: []*Object{object("Deployment/web-2", ours, byHelm, createdAt(now))}}, want: Abandoned},
+		"a pruned revision left an object":      {truth: truth{objects: []*Object{object("Deployment/old", ours, byHelm)}}, want: none},
+		"its own namespace cannot be read":      {truth: truth{hidden: sets.New(Deployment)}, want: Unreadable},
+		"only cluster scope cannot be read":     {truth: truth{hidden: sets.New(ClusterRole)}, want: none},
+		"its record has moved":                  {truth: truth{others: []*Inventory{{ReleaseID: shop, StorageNamespace: "flux"}}}, want: InstalledElsewhere},
+		"a namesake is in another namespace":    {truth: truth{others: []*Inventory{{ReleaseID: ReleaseID{Name: "shop", Namespace: "b"}}}}, want: none},
+		"a namesake's record is corrupt":        {truth: truth{others: []*Inventory{{ReleaseID: ReleaseID{Name: "shop"}, Corrupt: true}}}, want: Unreadable},
+		"a HelmRelease asks for it":             {truth: truth{objects: []*Object{object("HelmRelease/a", asks(shop))}}, want: StillAskedFor},
+		"that HelmRelease is being deleted":     {truth: truth{objects: []*Object{object("HelmRelease/a", asks(shop), deleted(0, "a/b"))}}, want: none},
+		"a HelmRelease asks for another":        {truth: truth{objects: []*Object{object("HelmRelease/shop", asks(ReleaseID{Name: "blog"}))}}, want: none},
+	} {
+		c.objects = append(c.objects, object("ConfigMap/hook", isHook))
+		p, got := c.plan(Task{Mode: Finish, Release: uninstalled(!c.unseen)}), none
+		if p.Doubt != nil {
+			got = p.Doubt.Cause
+		}
+		assert.Equal(t, c.want, got, name)
+		assert.Equal(t, c.want == none, withFate(p, Goes).Has("ConfigMap/hook"), name)
+	}
+}
+
+func TestAReleaseOfFluxIsInDoubtIfItsHelmReleaseCannotBeLookedFor(t *testing.T) {
+	blind, r := truth{hidden: sets.New(FluxHelmRelease)}, uninstalled(true)
+	assert.Nil(t, blind.plan(Task{Mode: Finish, Release: r}).Doubt)
+	r.Marks = sets.New(Mark{Key: fluxHelmRelease, Value: "shop", Qualifier: "flux"})
+	require.NotNil(t, blind.plan(Task{Mode: Finish, Release: r}).Doubt)
+}
+
+func TestWhatTheWatcherRemoves(t *testing.T) {
+	r := uninstalled(true)
+	r.Manifest[ref("Service/db")], r.Manifest[ref("Service/api")] = Listing{Latest: true}, Listing{Latest: true}
+	r.Manifest[ref("ConfigMap/dropped")], r.Manifest[ref("CustomResourceDefinition/dropped")] = Listing{}, Listing{}
+	r.Hooks[ref("ConfigMap/reinstalled")], r.Hooks[ref("Secret/key")] = Hook{Ran: true}, Hook{Ran: true}
+	cluster := truth{objects: []*Object{
+		object("Deployment/web", ours, deleted(time.Hour, metav1.FinalizerDeleteDependents)), object("ReplicaSet/web-1", ownedBy("Deployment/web")),
+		object("ConfigMap/hook", isHook), object("ClusterRole/hook", isHook), object("Job/farewell", isHook), object("Secret/key", isHook),
+		object("ConfigMap/reinstalled", isHook, createdAt(now)),
+		object("ConfigMap/dropped", ours), object("CustomResourceDefinition/dropped", ours),
+		object("Service/db", writtenBy("patroni"), createdAt(r.UninstallEnded)), object("Service/api", writtenBy("kubectl-create"), createdAt(r.UninstallEnded)),
+		object("Pod/orphan", label(track.Release, "shop")),
+	}}
+	want := map[string]string{
+		"Deployment/web": "goes: manifest", "ReplicaSet/web-1": "goes: descendant",
+		"ConfigMap/hook": "goes: hook", "ClusterRole/hook": "goes: hook", "Job/farewell": "goes: hook", "Secret/key": "kept: data",
+		"ConfigMap/reinstalled": "kept: unproven",
+		"ConfigMap/dropped":     "goes: manifest", "CustomResourceDefinition/dropped": "kept: shared",
+		"Service/db": "goes: manifest", "Service/api": "kept: unproven",
+		"Pod/orphan": "kept: unproven",
+	}
+	assert.Equal(t, want, fates(cluster.plan(Task{Mode: Finish, Release: r, Options: Options{DataByLabel: true}})))
+
+	cluster.objects = append(cluster.objects, object("Namespace/demo", label(track.DeleteData, "true")))
+	want["ClusterRole/hook"], want["CustomResourceDefinition/dropped"], want["Secret/key"] = "kept: untrusted", "kept: untrusted", "goes: hook"
+	assert.Equal(t, want, fates(cluster.plan(Task{Mode: Finish, Release: r, Options: Options{DataByLabel: true, ConfinedTo: "demo"}})))
+}
+
+func TestTheOldestJobsThatFitAreChosen(t *testing.T) {
+	succeeded := func(hours time.Duration) edit { return func(o *Object) { o.Succeeded = now.Add(-hours * time.Hour) } }
+	p := truth{objects: []*Object{
+		object("Pod/dangling", ownedBy("ReplicaSet/gone")),
+		object("Job/a-new", succeeded(1)), object("Job/b-old", succeeded(2)), object("Pod/b", ownedBy("Job/b-old")),
+		object("Job/c-oldest", succeeded(3)), object("Pod/c1", ownedBy("Job/c-oldest")), object("Pod/c2", ownedBy("Job/c-oldest")),
+	}}.plan(Task{Mode: SweepAll, Options: Options{Jobs: true}})
+	for limit, want := range map[int][]types.UID{0: {}, 1: {}, 3: {"Job/b-old"}, 4: {"Job/c-oldest"}, 6: {"Job/b-old", "Job/c-oldest"}} {
+		assert.Equal(t, want, sets.List(p.OldestJobs(limit)), limit)
+	}
+}

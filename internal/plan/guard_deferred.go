@@ -1,0 +1,44 @@
+package plan
+
+import (
+	"cmp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+)
+
+// deferred keeps the finished Jobs for which --max-deletes leaves no room in this sweep.
+func deferred(v view, o *Object, proof Proof) (Objection, bool) {
+	inTurn := v.options().JobsInTurn
+	return Objection{Reason: ReasonDeferred, Detail: "is left for a later sweep, as older Jobs fill --max-deletes"},
+		proof == ProofFinished && inTurn != nil && !inTurn.Has(o.UID)
+}
+
+// OldestJobs returns as many of the plan's finished Jobs, oldest first, as leave it with no more than limit objects to delete.
+// It passes over a Job that has too many pods to fit, which would otherwise block every later sweep.
+func (p *Plan) OldestJobs(limit int) sets.Set[types.UID] {
+	pending := p.Pending(Containers)
+	jobs := slices.DeleteFunc(slices.Clone(pending), func(v *Verdict) bool { return v.Proof != ProofFinished })
+	slices.SortStableFunc(jobs, func(a, b *Verdict) int { return cmp.Compare(a.Succeeded.Unix(), b.Succeeded.Unix()) })
+	room, sizes := limit-len(pending), map[types.UID]int{}
+	for _, job := range jobs {
+		sizes[job.UID] = 1
+		p.planner.walk([]*Object{job.Object}, func(dependent *Object) bool {
+			follows := p.planner.going[dependent.UID] == ProofDescendant
+			if follows {
+				sizes[job.UID]++
+			}
+			return follows
+		})
+		room += sizes[job.UID]
+	}
+	chosen := sets.New[types.UID]()
+	for _, job := range jobs {
+		if sizes[job.UID] <= room {
+			chosen.Insert(job.UID)
+			room -= sizes[job.UID]
+		}
+	}
+	return chosen
+}

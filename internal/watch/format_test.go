@@ -1,0 +1,92 @@
+package watch
+
+import (
+	"os"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	corev1 "k8s.io/api/core/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/labels"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+	"sigs.k8s.io/yaml"
+
+	"github.com/helm-tidy/helm-tidy/internal/plan"
+)
+
+// everyField returns an inventory that uses all that version 1 stores.
+func everyField(t *testing.T) (header, *plan.Inventory) {
+	t.Helper()
+	noon := time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
+	in := func(kind plan.Kind, name string) plan.Ref { return plan.Ref{Kind: kind, Namespace: "demo", Name: name} }
+	selector, err := labels.Parse("app=db,tier in (a,b)")
+	require.NoError(t, err)
+	database, role, definition := in(plan.StatefulSet, "db"), in(plan.Role, "bot"), plan.Ref{Kind: plan.CRD, Name: "widgets.example.com"}
+	head := header{
+		Name: "shop", Namespace: "demo", StorageNamespace: "flux-system", Driver: "secret", RecordUID: "1234", RecordVersion: "56",
+		UninstallBegan: noon.Add(time.Hour), UninstallEnded: noon.Add(2 * time.Hour), Traced: []types.UID{"78"},
+	}
+	return head, &plan.Inventory{
+		ReleaseID: plan.ReleaseID{Name: "shop", Namespace: "demo"}, StorageNamespace: "flux-system",
+		Manifest: map[plan.Ref]plan.Listing{
+			database: {Latest: true, Selector: selector, Set: &plan.ClaimSet{Templates: []string{"data"}, Labels: labels.Set{"app": "db"}}},
+			role:     {Keep: true},
+		},
+		Hooks:          map[plan.Ref]plan.Hook{role: {Ran: true, Keep: true, PreDelete: true, PostDelete: true, ListItem: true}},
+		GeneratedHooks: map[plan.Ref]plan.Hook{in(plan.Job, "migrate-"): {Ran: true, Runs: []plan.Period{{Start: noon, End: noon.Add(time.Minute)}}}},
+		CRDFolder:      sets.New(definition), KeptInCRDFolder: sets.New(definition),
+		Specs: map[plan.Ref][]*plan.Spec{
+			database: {{
+				Pointers: []plan.Pointer{{Ref: plan.Ref{Kind: plan.Secret, Name: "login"}, UseOnly: true}},
+				Words:    []plan.Word{plan.NewWord("kube-system", "kubelet")}, Account: "bot", Drivers: []string{"disk.example.com"},
+			}},
+			role: {{Rules: []rbacv1.PolicyRule{{Verbs: []string{"create"}}}, Binding: &plan.Binding{Role: role, Subjects: []rbacv1.Subject{{Name: "bot"}}}}},
+		},
+		Tracking: sets.New(plan.Tracking{Release: "shop", Namespace: "demo", Workload: "db"}), Instances: sets.New("shop"),
+		Marks:   sets.New(plan.Mark{Key: "helm.toolkit.fluxcd.io/name", Value: "shop", Qualifier: "flux-system"}),
+		Written: sets.New(in(plan.Lease, "leader")), Records: sets.New(plan.Ref{Kind: plan.Secret, Namespace: "flux-system", Name: "sh.helm.release.v1.shop.v1"}),
+		Charts: sets.New("shop"), HasSubcharts: true, Installed: noon, Stamped: []time.Time{noon},
+	}
+}
+
+// The fixture is what version 1 wrote. Users' clusters hold such inventories, so never edit or regenerate it.
+func readVersion1(t *testing.T) *corev1.ConfigMap {
+	t.Helper()
+	text, err := os.ReadFile("testdata/inventory-v1.yaml")
+	require.NoError(t, err)
+	stored := &corev1.ConfigMap{}
+	require.NoError(t, yaml.Unmarshal(text, stored))
+	return stored
+}
+
+func TestAnInventoryIsReadBackWhole(t *testing.T) {
+	head, release := everyField(t)
+	for name, stored := range map[string]*corev1.ConfigMap{"today's": toConfigMap(&inventory{head, pack(release)}), "version 1": readVersion1(t)} {
+		read, err := fromConfigMap(stored)
+		require.NoError(t, err, name)
+		assert.Equal(t, head, read.header, name)
+		assert.Equal(t, release, read.unpacked(), name)
+		assert.ElementsMatch(t, []string{"demo", "flux-system", "CustomResourceDefinition/widgets.example.com"}, read.footprint, name)
+	}
+}
+
+func TestADamagedInventoryIsRefusedWithTheCause(t *testing.T) {
+	for cause, damage := range map[string]func(*corev1.ConfigMap){
+		"format version 2":  func(stored *corev1.ConfigMap) { stored.Data[versionKey] = "2" },
+		"no format version": func(stored *corev1.ConfigMap) { stored.Data = nil },
+		headerKey:           func(stored *corev1.ConfigMap) { stored.Data[headerKey] = "{" },
+		"its name or label": func(stored *corev1.ConfigMap) { stored.Labels["helm-tidy/inventory"] = "another" },
+		"unexpected EOF":    func(stored *corev1.ConfigMap) { stored.BinaryData[contentsKey] = stored.BinaryData[contentsKey][:100] },
+		"invalid checksum": func(stored *corev1.ConfigMap) {
+			stored.BinaryData[contentsKey][len(stored.BinaryData[contentsKey])-6]++
+		},
+	} {
+		stored := readVersion1(t)
+		damage(stored)
+		_, err := fromConfigMap(stored)
+		assert.ErrorContains(t, err, cause)
+	}
+}
