@@ -39,3 +39,30 @@ jobs:
           gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes tidy-*.tgz checksums.txt
         env:
           GH_TOKEN: ${{ github.token }}
+
+  image:
+    needs: publish
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    permissions:
+      contents: read
+      packages: write
+    env:
+      # Set this variable of the repository to the image's name without a tag, such as REGISTRY/OWNER/helm-tidy.
+      IMAGE: ${{ vars.IMAGE }}
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          persist-credentials: false
+      - name: Log in
+        # GitHub's own registry takes the workflow's token. For another, set the two secrets.
+        run: |
+          : "${IMAGE:?set the repository variable IMAGE}"
+          printf '%s' "$PASSWORD" | docker login "${IMAGE%%/*}" --username "$USERNAME" --password-stdin
+        env:
+          USERNAME: ${{ secrets.REGISTRY_USERNAME || github.actor }}
+          PASSWORD: ${{ secrets.REGISTRY_PASSWORD || github.token }}
+      - name: Build and push
+        run: |
+          docker buildx create --use
+          docker buildx build --platform linux/amd64,linux/arm64 --tag "$IMAGE:${GITHUB_REF_NAME#v}" --push .

@@ -1,6 +1,6 @@
 apiVersion: v2
 name: helm-tidy-sweeper
-description: Runs helm tidy sweep on a schedule, to remove what the garbage collector owes and succeeded Jobs
+description: Removes what uninstalls and the garbage collector leave behind, on a schedule or as it happens
 type: application
 version: 0.2.0
 kubeVersion: ">=1.21.0-0"

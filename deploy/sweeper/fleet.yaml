@@ -3,6 +3,10 @@ defaultNamespace: helm-tidy
 helm:
   releaseName: helm-tidy
   values:
-    image: helm-tidy:local # yours, built from the Dockerfile
+    image: helm-tidy:local # the published image, or yours
     scope: cluster
-    dryRun: true # until you have read a night's log
+    dryRun: true # until you have read the logs
+    watcher:
+      enabled: true
+      # Fleet stores a record beside its release. Trust the namespaces whose charts have cluster-scoped hooks.
+      trustedNamespaces: []

@@ -1,19 +1,21 @@
-# No image is published. Build one from the project's Dockerfile, and push it where your nodes can pull it.
+# The image that the release workflow publishes, or one that you build from the project's Dockerfile.
 image: helm-tidy:local
 imagePullPolicy: IfNotPresent
 imagePullSecrets: []
 
+# When the sweeper runs. With "", there is no sweeper, and the chart installs only what else is enabled.
 schedule: "17 3 * * *"
 
-# "namespace" sweeps the namespace that the chart is installed in, with a Role. "cluster" sweeps all, with a ClusterRole.
+# "namespace" covers the namespace that the chart is installed in, with a Role. "cluster" covers all, with a ClusterRole.
 scope: namespace
 
-# Log the plan and change nothing. The role then grants no write.
+# Log the plans and change nothing. The roles then grant no delete.
 dryRun: false
 
 # Keep what was created, completed or deleted more recently than this.
 minAge: 1h
-# Fail, and delete nothing, if there is more than this to delete. A Job and its pod count as two.
+# The most that one sweep, or the watcher for one release, may delete. A Job and its pod count as two. A sweep takes
+# the oldest Jobs that fit. If anything else passes the cap, nothing is deleted and a Warning Event says so.
 maxDeletes: 1000
 timeoutSeconds: 600
 
@@ -32,6 +34,24 @@ rbac:
   readReleaseRecords: false
   # More rules for the role. An object whose owner is a custom resource is kept unless the sweeper may get and list that kind.
   extraRules: []
+
+# The watcher finishes the uninstalls that Flux, Fleet, Terraform or plain Helm begin.
+# It must read Secrets, because that is where Helm keeps its records. Its role lets it read every Secret in scope.
+watcher:
+  enabled: false
+  # How long a release must have been gone.
+  grace: 1m
+  # Namespaces whose records may reach beyond their own namespace, such as flux-system, or "*". Whoever may write a
+  # Secret in one of them can have the watcher delete hooks and leftovers anywhere. It needs scope: cluster.
+  trustedNamespaces: []
+  # With more than one, the others stand by.
+  replicas: 1
+  # More rules for its role, such as get and delete on the custom resources that your charts use as hooks.
+  extraRules: []
+  # Needs the Prometheus Operator's CRDs.
+  serviceMonitor:
+    enabled: false
+    labels: {}
 
 resources:
   requests: {cpu: 50m, memory: 128Mi}

@@ -8,3 +8,17 @@ app.kubernetes.io/name: {{ .Chart.Name }}
 app.kubernetes.io/instance: {{ .Release.Name | quote }}
 app.kubernetes.io/managed-by: {{ .Release.Service }}
 {{- end }}
+
+{{- define "watcher.name" -}}
+{{ include "sweeper.name" . }}-watcher
+{{- end }}
+
+{{- define "watcher.selector" -}}
+app.kubernetes.io/instance: {{ .Release.Name | quote }}
+app.kubernetes.io/component: watcher
+{{- end }}
+
+{{- define "watcher.labels" -}}
+{{ include "sweeper.labels" . }}
+app.kubernetes.io/component: watcher
+{{- end }}

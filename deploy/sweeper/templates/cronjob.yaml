@@ -1,3 +1,4 @@
+{{- if .Values.schedule }}
 {{- if and .Values.jobs.selector (not .Values.jobs.enabled) }}
 {{- fail "jobs.selector picks Jobs, so it needs jobs.enabled" }}
 {{- end }}
@@ -45,6 +46,7 @@ spec:
                 - --timeout={{ int .Values.timeoutSeconds }}s
                 {{- if .Values.jobs.enabled }}
                 - --jobs
+                - --oldest-first
                 {{- end }}
                 {{- with .Values.jobs.selector }}
                 - {{ printf "--selector=%s" . | quote }}
@@ -69,3 +71,4 @@ spec:
           {{- with .Values.tolerations }}
           tolerations: {{- toYaml . | nindent 12 }}
           {{- end }}
+{{- end }}

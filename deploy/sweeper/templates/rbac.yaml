@@ -1,3 +1,4 @@
+{{- if .Values.schedule }}
 {{- $cluster := eq .Values.scope "cluster" }}
 {{- $kind := ternary "ClusterRole" "Role" $cluster }}
 {{- $account := include "sweeper.name" . }}
@@ -36,6 +37,10 @@ rules:
   - apiGroups: [""]
     resources: [persistentvolumeclaims]
     verbs: [list]
+  # A hook Job that Flux has labelled is taken once its HelmRelease is seen to be gone.
+  - apiGroups: [helm.toolkit.fluxcd.io]
+    resources: [helmreleases]
+    verbs: [list]
   {{- if and .Values.events (not .Values.dryRun) }}
   - apiGroups: [""]
     resources: [events]
@@ -66,3 +71,4 @@ subjects:
   - kind: ServiceAccount
     name: {{ $account | quote }}
     namespace: {{ .Release.Namespace | quote }}
+{{- end }}
