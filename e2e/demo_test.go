@@ -32,6 +32,7 @@ func TestTheDemoShowsHelmLeavingPodsAndTidyLeavingNone(t *testing.T) {
 	require.True(t, found)
 	assert.Contains(t, plain, "\n  Pod/shop-db-0\n")
 	assert.Contains(t, tidy, "Still in the cluster: nothing")
+	assert.Contains(t, tidy, "Still in the cluster:\n  PersistentVolumeClaim/data-shop-db-0\n\n")
 	leftNoTrace()
 }
 

@@ -10,6 +10,7 @@ import (
 
 // Process is a running command and all that it starts. None of them outlives this program, even if it is killed.
 type Process struct {
+	cmd   *exec.Cmd
 	group *processGroup
 	done  chan struct{}
 	err   error
@@ -21,7 +22,7 @@ func Start(cmd *exec.Cmd) (*Process, error) {
 	if err != nil {
 		return nil, fmt.Errorf("starting %s: %w", cmd.Path, err)
 	}
-	p := &Process{group: group, done: make(chan struct{})}
+	p := &Process{cmd: cmd, group: group, done: make(chan struct{})}
 	go func() {
 		defer close(p.done)
 		p.err = cmd.Wait()
@@ -40,6 +41,9 @@ func (p *Process) Wait(ctx context.Context) error {
 		return context.Cause(ctx)
 	}
 }
+
+// Terminate does what the kubelet does to stop a container.
+func (p *Process) Terminate() { _ = p.cmd.Process.Signal(syscall.SIGTERM) } // it may have ended
 
 // Interrupt does what Ctrl-C at a terminal would.
 func (p *Process) Interrupt() { p.group.signal(syscall.SIGINT) }

@@ -20,10 +20,10 @@ type part struct {
 	run  func(*bench, context.Context) error
 }
 
-// The last two leave the cluster larger, or without a collector.
+// The last three leave the cluster larger, or without a collector.
 var parts = []part{
 	{"render", (*bench).render}, {"small", (*bench).small}, {"large", (*bench).large}, {"remote", (*bench).remote},
-	{"crds", (*bench).crds}, {"sweep", (*bench).sweep},
+	{"crds", (*bench).crds}, {"watch", (*bench).watch}, {"sweep", (*bench).sweep},
 }
 
 type bench struct {
@@ -39,7 +39,7 @@ func run(ctx context.Context) (err error) {
 	chosen := os.Args[1:]
 	for _, name := range chosen {
 		if !slices.ContainsFunc(parts, func(p part) bool { return p.name == name }) {
-			return fmt.Errorf("%q is not a part: choose from render, small, large, remote, crds and sweep", name)
+			return fmt.Errorf("%q is not a part: choose from render, small, large, remote, crds, watch and sweep", name)
 		}
 	}
 	rig, err := lab.StartRig(ctx, lab.ClusterOptions{Kubernetes: lab.Kubernetes134})

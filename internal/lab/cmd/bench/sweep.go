@@ -110,18 +110,25 @@ func (b *bench) peakMB(ctx context.Context, kubeconfig string, code int, args ..
 	}
 	ended := make(chan error)
 	go func() { ended <- cmd.Wait() }()
-	for kB := 0; ; {
+	for peak := 0; ; {
 		select {
 		case err := <-ended:
 			if cmd.ProcessState.ExitCode() != code {
 				return 0, errors.Join(fmt.Errorf("helm-tidy %s should exit %d:\n%s", args[0], code, &output), err)
 			}
-			return kB * 1024 / 1e6, nil
+			return peak, nil
 		case <-time.After(10 * time.Millisecond):
-			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", cmd.Process.Pid))
-			if _, line, found := strings.Cut(string(status), "VmHWM:"); found {
-				kB, _ = strconv.Atoi(strings.Fields(line)[0])
-			}
+			peak = max(peak, peakSoFarMB(cmd.Process.Pid))
 		}
 	}
+}
+
+func peakSoFarMB(pid int) int {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	_, line, found := strings.Cut(string(status), "VmHWM:")
+	if !found {
+		return 0
+	}
+	kB, _ := strconv.Atoi(strings.Fields(line)[0])
+	return kB * 1024 / 1e6
 }

@@ -1,4 +1,5 @@
-// Command demo uninstalls one chart twice on a cluster without a garbage collector: with Helm, then with helm tidy.
+// Command demo uninstalls one chart three times on a cluster without a garbage collector: with Helm, with helm tidy, and
+// with Helm while the watcher runs.
 package main
 
 import (

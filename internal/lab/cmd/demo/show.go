@@ -32,14 +32,19 @@ func (s show) play(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("\nhelm uninstall left %d objects. helm tidy uninstall left %d.\n", byHelm, byTidy)
-	if byHelm == 0 || byTidy > 0 {
+	fmt.Println("\n== Plain Helm, with the watcher running ==")
+	byWatcher, err := s.actWatched(ctx, "watched")
+	if err != nil {
+		return err
+	}
+	fmt.Printf("\nhelm uninstall left %d objects. helm tidy uninstall left %d. The watcher left %d.\n", byHelm, byTidy, byWatcher)
+	if byHelm == 0 || byTidy > 0 || byWatcher > 1 {
 		return errors.New("the demo did not show what it should")
 	}
 	return nil
 }
 
-// act runs the two Helm command lines, and prints and counts what the API server still has.
+// act runs the two Helm command lines, and returns how many objects they leave.
 func (s show) act(ctx context.Context, namespace, install, uninstall string) (int, error) {
 	if err := lab.RunQuietly(ctx, s.announce(install)); err != nil {
 		return 0, err
@@ -55,6 +60,11 @@ func (s show) act(ctx context.Context, namespace, install, uninstall string) (in
 	if err := lab.Run(ctx, cmd); err != nil {
 		return 0, fmt.Errorf("helm %s: %w", uninstall, err)
 	}
+	return s.showLeft(ctx, namespace)
+}
+
+// showLeft prints and counts what the API server still has.
+func (s show) showLeft(ctx context.Context, namespace string) (int, error) {
 	left, err := s.objects(ctx, namespace)
 	if err != nil {
 		return 0, err
