@@ -128,6 +128,33 @@ func TestTheFleetBundlePlansAndThenSweepsEveryNamespace(t *testing.T) {
 	assert.False(t, sweeper.may("list", "secrets", elsewhere.Namespace))
 }
 
+func TestTheSweeperWorksAPileDownAndSaysWhenItRefuses(t *testing.T) {
+	s := scene.New(t, scene.CollectorOff)
+	s.Create(jobWith("z-oldest", "app", ""))
+	awaitSucceededJobs(t, s, 1)
+	awaitNextSecond()
+	s.Create(jobWith("a-newer", "app", "") + jobWith("b-newer", "app", ""))
+	awaitSucceededJobs(t, s, 3)
+	s.Settle(3)
+
+	sweepNow(s, "--jobs", "--max-deletes=3").Exits(1).Says("more than --max-deletes")
+	sweeper := installSweeper(t, s, "--set=maxDeletes=3")
+	sweeper.run().Exits(0).Says("leaves 4 for later sweeps")
+	s.Gone("Job/z-oldest")
+	s.Intact("Job/a-newer", "Job/b-newer")
+
+	// So much that the collector owes is a reason to look, and no choice of Jobs makes room for it.
+	owner := s.Create(serviceNamed("owner"))
+	s.Delete("Service/owner", metav1.DeletePropagationBackground)
+	for _, name := range []string{"a", "b", "c", "d"} {
+		s.Create(podNamed(name, ""), owner)
+	}
+	before := s.Settle(6)
+	sweeper.run().Exits(1).Says("nothing was changed")
+	s.Unchanged(before)
+	assert.Equal(t, corev1.EventTypeWarning, awaitEvent(t, s, "SweepRefused", "").Type)
+}
+
 func TestTheSweepersPodMeetsTheRestrictedStandard(t *testing.T) {
 	s := scene.New(t)
 	s.Patch("Namespace/"+s.Namespace, "{metadata: {labels: {pod-security.kubernetes.io/enforce: restricted}}}")

@@ -124,3 +124,19 @@ func TestSweepKeepsJobsThatWouldRunAgain(t *testing.T) {
 	sweepNow(s, "--jobs", "-l", "!picked").Exits(0)
 	s.Intact("Job/migrate", "Job/argo", "Job/flux")
 }
+
+func TestSweepTakesAHookJobOnceItsHelmReleaseIsGone(t *testing.T) {
+	s := scene.New(t, scene.OwnCluster)
+	ofFlux := func(release string) string {
+		return "labels: {helm.toolkit.fluxcd.io/name: " + release + ", helm.toolkit.fluxcd.io/namespace: $NAMESPACE}"
+	}
+	hook := ", " + hookOn("pre-install")
+	s.Create(jobWith("of-gone", "app", ofFlux("gone")+hook) + jobWith("of-live", "app", ofFlux("live")+hook) + jobWith("plain", "app", ofFlux("gone")))
+	awaitSucceededJobs(t, s, 3)
+	sweepNow(s, "--jobs").Exits(0).Lists("kept", "would-rerun", "Job/of-gone") // a kind that is not served confirms nothing
+
+	defineHelmReleases(s)
+	s.Create(helmReleaseWith("live", ""))
+	sweepNow(s, "--jobs").Exits(0).Lists("removed", "finished", "Job/of-gone")
+	s.Intact("Job/of-live", "Job/plain")
+}

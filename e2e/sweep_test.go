@@ -267,3 +267,11 @@ func TestSweepRefusesBadInputBeforeAnyChange(t *testing.T) {
 	assert.Empty(t, s.Writes(mark))
 	s.Intact("Pod/dangling")
 }
+
+func TestASweepByNameWarnsThatItTakesOrphans(t *testing.T) {
+	s := scene.New(t)
+	s.Install("orphaned-pods", s.PostRenderer("--release-name=shop")...)
+	s.Settle(2)
+	s.Helm("uninstall", scene.Release, "--cascade=orphan", "--wait").Exits(0)
+	sweepNow(s, scene.Release, "--dry-run").Exits(0).Warns("--cascade orphan")
+}

@@ -43,6 +43,8 @@ const (
 	DropReply
 	// Expire answers 410, as for a page of a list whose snapshot has been compacted.
 	Expire
+	// TooLarge answers 413.
+	TooLarge
 )
 
 // Request is a request that the proxy has received.
@@ -114,6 +116,9 @@ func Start(account lab.Account, rule Rule) (*Proxy, error) {
 	return p, nil
 }
 
+// Cut closes the connections that are open, and so ends every watch.
+func (p *Proxy) Cut() { p.front.CloseClientConnections() }
+
 // Stop closes every connection.
 func (p *Proxy) Stop() {
 	p.front.CloseClientConnections()
@@ -137,6 +142,8 @@ func (r *Request) suffer(fault Fault, w http.ResponseWriter) {
 		refuse(w, http.StatusInternalServerError, metav1.StatusReasonInternalError)
 	case Expire:
 		refuse(w, http.StatusGone, metav1.StatusReasonExpired)
+	case TooLarge:
+		refuse(w, http.StatusRequestEntityTooLarge, metav1.StatusReasonRequestEntityTooLarge)
 	case DropRequest, DropReply:
 		panic(http.ErrAbortHandler)
 	}
