@@ -88,6 +88,9 @@ func (d *draw) drawManifestObject(r dice, k kind) {
 	if k == statefulSet && d.history.has(rollback) && o.onlyIn == firstVersion {
 		o.onlyIn = 0 // with no collector, the first set's pod would keep the name that the restored set needs
 	}
+	if o.keep && d.history.has(rollback) && o.onlyIn == firstVersion {
+		o.onlyIn = 0 // Helm cannot roll back over an object that its resource policy has kept
+	}
 	o.inList = !o.keep && r.chance(10)
 	if r.chance(8) {
 		o.finalizer = pick(r, metav1.FinalizerDeleteDependents, metav1.FinalizerOrphanDependents)

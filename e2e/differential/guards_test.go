@@ -102,6 +102,9 @@ func (e *evidence) isAbandoned(o *object) bool {
 // isData reports whether the object needs --delete-data. A claim or Secret in the manifest does not, as under Helm.
 func (e *evidence) isData(o *object) bool {
 	from := e.origin(o)
+	if e.history.has(loseRecords) && from.maker == controller && slices.Contains([]kind{secret, gadget, widget}, o.kind) {
+		return true // with no record to go by, tidy is more careful
+	}
 	return (o.kind == claim && e.isAbandoned(o)) || (from.maker == theChart && from.source.role == asHook && o.kind.holdsData()) || (from.maker == controller && o.kind == claim)
 }
 

@@ -40,6 +40,8 @@ func (o *oracle) flagThatRemoves(live *object) string {
 		return "--delete-namespace"
 	case !from.ofTheRelease() || !o.isStored(from.source):
 		return ""
+	case !o.history.installed() && slices.ContainsFunc(from.source.chain, func(link dependent) bool { return link.mark == orphansDependents }):
+		return "" // the earlier uninstall may have set it free
 	case from.maker == theChart && from.source.keep && empty:
 		return "--delete-all"
 	case o.isData(live) && o.flags.cascade != orphan && !o.underOrphanFinalizer(live):

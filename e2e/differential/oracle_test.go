@@ -193,6 +193,9 @@ func (o *oracle) mustBeListed(live *object) bool {
 	if o.history.has(loseRecords) && !o.flags.deleteAbandoned && live.namespace != string(o.home) {
 		return false // with no record, only that flag widens the search beyond the namespace
 	}
+	if from.source.generateName && o.history.has(upgradeAndPrune) && from.maker == controller {
+		return false // nothing proves the Job of a pruned run, so only that is listed
+	}
 	if live.kind == lease {
 		return false // only a pod that goes ties it to the release, and then checkWhatItsPodMadeWent applies
 	}

@@ -205,11 +205,12 @@ func (e *evidence) runTidyToItsEnd(ctx context.Context, u user) (run tidyRun, er
 }
 
 // obstacles returns the objects whose deletion could never finish: those with the stuck finalizer, and those whose
-// dependents are to be orphaned while the collector, which alone can do that, is off.
+// dependents are to be orphaned while the collector, which alone can do that, is off. Tidy also leaves it to the collector
+// to delete a dependent that has a keep policy.
 func (e *evidence) obstacles() []*object {
 	return e.before.filter(func(o *object) bool {
 		orphans := e.flags.cascade == orphan || (o.hasFinalizer(metav1.FinalizerOrphanDependents) && len(e.before.dependentsOf(o)) > 0)
-		return o.hasFinalizer(stuckFinalizer) || (orphans && !e.collector)
+		return o.hasFinalizer(stuckFinalizer) || ((orphans || (e.origin(o).mark == markedKeep && len(o.owners) > 0)) && !e.collector)
 	})
 }
 

@@ -131,7 +131,7 @@ func (p *planner) collateralDependents() []*Object {
 func (p *planner) losesEveryOwner(o *Object) bool {
 	return !p.wasOrphaned(o.UID) && !slices.ContainsFunc(o.Owners, func(owner Owner) bool {
 		if live := p.Objects[owner.UID]; live != nil {
-			return live.orphansDependents() || (p.takenBy[owner.UID] == nil && !p.goes(owner.UID))
+			return p.shields(live) || (p.takenBy[owner.UID] == nil && !p.goes(owner.UID))
 		}
 		return !p.ownerGone(o, owner)
 	})

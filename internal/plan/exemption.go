@@ -18,7 +18,7 @@ func goesWithOwner(v view, o *Object) bool {
 		switch {
 		case v.ownerGone(o, owner):
 			byThisRun = byThisRun || v.traced(owner.UID)
-		case v.goes(owner.UID) && !v.byUID(owner.UID).orphansDependents():
+		case v.goes(owner.UID) && !v.shields(v.byUID(owner.UID)):
 			byThisRun = true
 		default:
 			return false

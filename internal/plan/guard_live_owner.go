@@ -13,7 +13,7 @@ func liveOwner(v view, o *Object, proof Proof, going map[types.UID]Proof) (Objec
 		_, goes := going[owner.UID]
 		var state string
 		switch {
-		case goes && (live.orphansDependents() || cascadeOrphans(v, o)) && !proof.listed():
+		case goes && (v.shields(live) || cascadeOrphans(v, o)) && !proof.listed():
 			state = "is deleted without its dependents"
 		case goes, v.ownerIgnored(live), v.ownerGone(o, owner):
 			continue

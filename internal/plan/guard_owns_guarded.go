@@ -10,7 +10,7 @@ import (
 // a database's custom resource, and owns the database's claims.
 func ownsGuarded(guards ...guard) guard {
 	return func(v view, o *Object, _ Proof) (Objection, bool) {
-		if o.orphansDependents() {
+		if v.shields(o) {
 			return Objection{}, false
 		}
 		var dependents []*Object
@@ -18,7 +18,7 @@ func ownsGuarded(guards ...guard) guard {
 		v.walk([]*Object{o}, func(dependent *Object) bool {
 			dependents = append(dependents, dependent)
 			taken.Insert(dependent.UID)
-			return !dependent.orphansDependents()
+			return !v.shields(dependent)
 		})
 		sortByRef(dependents)
 		for _, dependent := range dependents {

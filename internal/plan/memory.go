@@ -116,7 +116,7 @@ func orphanNote(uid types.UID) types.UID { return uid + "/orphaned" }
 
 func (p *planner) goesWithoutDependents(owner Owner) bool {
 	verdict := p.verdicts[owner.UID]
-	return verdict != nil && verdict.Going() && verdict.orphansDependents()
+	return verdict != nil && verdict.Going() && p.shields(verdict.Object)
 }
 
 // Untraceable returns the UIDs that the journal must hold, because a later run could not otherwise

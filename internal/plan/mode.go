@@ -50,10 +50,11 @@ var Uninstall = &Mode{
 }
 
 // KeptHistory removes what is left of a release that was uninstalled with --keep-history. Its
-// manifest proves nothing, because those names have been free since.
+// latest manifest proves nothing, because those names have been free since.
 var KeptHistory = &Mode{
 	proofs: []proofRule{
-		inProgress, keptCRD, hook, descendant, withLead(dangling), prunedHook, olderThanUninstall(claim), requested, lease, olderThanUninstall(generated),
+		inProgress, keptCRD, hook, olderThanUninstall(earlierManifest), descendant, withLead(dangling), prunedHook, olderThanUninstall(claim),
+		requested, lease, olderThanUninstall(generated),
 	},
 	guards:     releaseGuards,
 	exemptions: []exemption{alreadyDeleted, goesWithOwner},

@@ -290,3 +290,30 @@ func TestPreconditionsDoNotStarve(t *testing.T) {
 	c.objects = []*Object{object("ConfigMap/busy", ours)}
 	assert.False(t, writes()["ConfigMap/busy"].uidOnly)
 }
+
+func TestAnOrphanFinalizerShieldsNothingUnderAForegroundDelete(t *testing.T) {
+	for cascade, fate := range map[metav1.DeletionPropagation]string{
+		metav1.DeletePropagationBackground: "kept: live-owner", metav1.DeletePropagationForeground: "goes: descendant",
+	} {
+		truth{}.check(t, Task{Mode: Uninstall, Release: release("shop", "Widget/root"), Options: Options{Cascade: cascade}},
+			expect{object("Widget/root", ours), "goes: manifest"},
+			expect{object("Widget/child", ownedBy("Widget/root"), orphanFinalizer), "goes: descendant"},
+			expect{object("PersistentVolumeClaim/data", ownedBy("Widget/child")), fate})
+	}
+}
+
+func TestAForegroundOwnerDoesNotWaitForWhatOnlyTheCollectorMayDelete(t *testing.T) {
+	p := truth{objects: []*Object{
+		object("Widget/root", ours, deleted(time.Minute, metav1.FinalizerDeleteDependents)), object("ConfigMap/child", ownedBy("Widget/root"), pinned),
+	}}.plan(Task{Mode: Uninstall, Release: release("shop", "Widget/root")})
+	steps := p.Steps(Rest)
+	require.Len(t, steps, 1)
+	assert.Equal(t, Free, steps[0].Action)
+}
+
+func TestKeptHistoryRemovesWhatOnlyAnEarlierRevisionLists(t *testing.T) {
+	r := release("shop")
+	r.Manifest[ref("ConfigMap/dropped")], r.Manifest[ref("ConfigMap/newer")], r.UninstallBegan = Listing{}, Listing{}, now.Add(-time.Hour)
+	truth{}.check(t, Task{Mode: KeptHistory, Release: r},
+		expect{object("ConfigMap/dropped", ours), "goes: manifest"}, expect{object("ConfigMap/newer", ours, createdAt(now)), "kept: unproven"})
+}

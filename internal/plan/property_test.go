@@ -159,11 +159,11 @@ func (c truth) tied(task Task, o *Object) bool {
 	always := ownersGone || (task.Release.Hooks[o.Ref].Ran && o.Annotations[track.HelmHook] != "" && helms) ||
 		(task.DeleteData && o.Kind == Claim && o.Name == "data-shop-db-0") ||
 		(task.DeleteCRDs && task.Release.CRDFolder.Has(o.Ref) && helms) || (task.DeleteNamespace && o.UID == "Namespace/demo")
-	if task.Mode == KeptHistory {
-		return always
-	}
 	listing, listed := task.Release.Manifest[o.Ref]
 	named := o.Annotations[track.HelmReleaseName] == "shop" && o.Annotations[track.HelmReleaseNamespace] == "demo"
+	if task.Mode == KeptHistory {
+		return always || (listed && !listing.Latest && named)
+	}
 	marked := o.Annotations[track.HelmReleaseName] != ""
 	_, serviceListed := task.Release.Manifest[Ref{Kind: Service, Namespace: o.Namespace, Name: o.Name}]
 	return always || labelled || (listed && (named || (listing.Latest && (helms || marked)))) || (o.Kind == Endpoints && serviceListed)
@@ -202,7 +202,7 @@ func TestNothingGuardedIsDeleted(t *testing.T) {
 			listed := reason == ReasonManifest || reason == ReasonHook
 			for _, owner := range o.Owners {
 				if live := c.find(owner.UID); live != nil && going.Has(owner.UID) && !listed && reason != ReasonFinished && reason != ReasonForeground {
-					require.False(t, live.orphansDependents(), "%s is shielded by the finalizer of %s", uid, owner.UID)
+					require.False(t, live.orphansDependents() && (live.Deleting() || len(live.Owners) == 0), "%s is shielded by the finalizer of %s", uid, owner.UID)
 					require.True(t, task.Cascade == "" || reason == ReasonCollateral, "%s is a dependent, and the cascade is orphan", uid)
 				}
 			}

@@ -96,7 +96,7 @@ func (p *planner) newStep(v *Verdict, action Action) Step {
 		Verdict: v, Action: action, Propagation: metav1.DeletePropagationBackground,
 		UIDOnly: p.Traced[v.UID].Conflicts >= conflictsBeforeUIDOnly || (action != Unfinalize && v.hasCollectorFinalizer()),
 	}
-	if v.orphansDependents() && (len(p.dependents[v.UID]) > 0 || !p.complete(v.Namespace, companions[v.Kind]...)) {
+	if p.shields(v.Object) && (len(p.dependents[v.UID]) > 0 || !p.complete(v.Namespace, companions[v.Kind]...)) {
 		step.Propagation = metav1.DeletePropagationOrphan
 	}
 	return step
@@ -143,11 +143,11 @@ func (p *planner) cure(v *Verdict) (Step, bool) {
 }
 
 // awaitsDependents does not count dependents made since the deletion began, because some
-// controllers replace them without end, nor those that are waiting for another owner.
+// controllers replace them without end, nor those that are waiting for another owner or that only the collector may delete.
 func (p *planner) awaitsDependents(owner *Object) bool {
 	return !p.complete(owner.Namespace, companions[owner.Kind]...) || slices.ContainsFunc(p.dependents[owner.UID], func(dependent *Object) bool {
 		verdict := p.verdicts[dependent.UID]
-		return verdict != nil && verdict.Going() && !dependent.Created.After(owner.DeletionBegan()) &&
+		return verdict != nil && (verdict.Fate == Goes || (verdict.Going() && dependent.Deleting())) && !dependent.Created.After(owner.DeletionBegan()) &&
 			(dependent.Deleting() || p.released(dependent)) && !p.owns(dependent, owner.UID)
 	})
 }

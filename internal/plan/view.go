@@ -39,6 +39,8 @@ type view interface {
 	goes(types.UID) bool
 	// proofOf returns the proof of an object that goes, or that went.
 	proofOf(types.UID) Proof
+	// shields reports whether the object's orphan finalizer will let its dependents outlive it.
+	shields(*Object) bool
 	// ownerIgnored applies the mode's ignoredOwners. The owner may be nil.
 	ownerIgnored(owner *Object) bool
 	checkGuards(*Object, Proof) (Objection, bool)
