@@ -196,6 +196,7 @@ func TestTheCRDFolderCountsWhateverTheKindIfHelmWroteIt(t *testing.T) {
 	truth{}.check(t, task, theirs, expect{object("ClusterRole/ours", writtenBy("helm")), "kept: shared"})
 	task.DeleteCRDs = true
 	truth{}.check(t, task, theirs, expect{object("ClusterRole/ours", writtenBy("helm")), "goes: requested"})
+	truth{}.check(t, task, expect{object("ClusterRole/theirs", writtenBy()), "kept: unproven"}) // it has no rules, and so no field manager
 }
 
 func TestTheRecordsOfOneNamespaceSayNothingOfAnother(t *testing.T) {
