@@ -78,10 +78,10 @@ func (r Renderer) Patches(out io.Writer, in io.Reader, controller Controller) er
 		return errors.New("the input holds no objects: pipe the output of `helm template` into this command")
 	}
 
-	if controller == Fleet {
-		if err := refuseTwins(all); err != nil {
-			return err
-		}
+	twin := findTwin(all)
+	if twin != "" && controller == Fleet {
+		return fmt.Errorf("the chart renders %s twice, perhaps as a hook and as a plain object. Fleet cannot apply any kustomization to such a chart: "+
+			"rename one of the two, or do without patches, which the watcher does not need", twin)
 	}
 	var kinds []target
 	for _, p := range all {
@@ -94,7 +94,14 @@ func (r Renderer) Patches(out io.Writer, in io.Reader, controller Controller) er
 	if patches := withSpecsSetAside(loosen(all), kinds); controller == Fleet {
 		err = encoder.Encode(kustomization{APIVersion: "kustomize.config.k8s.io/v1beta1", Kind: "Kustomization", Patches: patches})
 	} else {
-		err = encoder.Encode(helmReleaseSpec{[]fluxPostRenderer{{kustomization{Patches: patches}}}})
+		var spec yaml.Node
+		if err := spec.Encode(helmReleaseSpec{[]fluxPostRenderer{{kustomization{Patches: patches}}}}); err != nil {
+			return err
+		}
+		if twin != "" { // the field itself would be refused by an older Flux, which does not need it
+			spec.Content[1].Content[0].HeadComment = "The chart renders " + twin + " twice. If your Flux has spec.postRenderStrategy, set it to separate."
+		}
+		err = encoder.Encode(&spec)
 	}
 	return cmp.Or(err, encoder.Close())
 }
@@ -151,17 +158,16 @@ func loosen(all []objectPatch) []patch {
 	return patches
 }
 
-// refuseTwins returns an error if two objects have one name. Fleet gives kustomize the hooks and the manifest
-// together, and kustomize refuses such a pair whatever the patches are.
-func refuseTwins(all []objectPatch) error {
+// findTwin returns a name that two objects have, if there is one. Fleet and Flux give kustomize the hooks and the
+// manifest together, and kustomize refuses such a pair whatever the patches are.
+func findTwin(all []objectPatch) string {
 	seen := map[target]bool{}
 	for _, p := range all {
 		id := p.Target
 		if id.AnnotationSelector = ""; seen[id] && id.Name != "" {
-			return fmt.Errorf("the chart renders %s twice, perhaps as a hook and as a plain object. Fleet cannot apply any kustomization to such a chart: "+
-				"rename one of the two, or do without patches, which the watcher does not need", p.shown)
+			return p.shown
 		}
 		seen[id] = true
 	}
-	return nil
+	return ""
 }

@@ -169,6 +169,11 @@ func TestPatchesGiveNoTTLToAPlainJobByDefault(t *testing.T) {
 	assert.Contains(t, patches(t, shop, postrender.Flux, job("helm.sh/hook: test")), "ttlSecondsAfterFinished")
 }
 
+func TestFluxIsToldWhatAHooksTwinNeeds(t *testing.T) {
+	assert.Contains(t, patches(t, shop, postrender.Flux, job("")+"\n---\n"+job("helm.sh/hook: test")), "postRenderStrategy")
+	assert.NotContains(t, patches(t, shop, postrender.Flux, job("")), "postRenderStrategy")
+}
+
 func TestPatchesRefuse(t *testing.T) {
 	for name, tc := range map[string]struct {
 		controller postrender.Controller

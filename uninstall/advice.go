@@ -15,7 +15,7 @@ import (
 // advise warns, before the first write, of what the uninstall cannot see or prevent, and of flags that can have no effect.
 func (r *run) advise(history *release.History, options Options) {
 	name := history.Name
-	if bundle := history.FleetBundle(); bundle != "" && !history.Uninstalled() {
+	if bundle := history.FleetBundle; bundle != "" && !history.Uninstalled() {
 		r.warn(fmt.Sprintf("Fleet manages %q (bundle %s) and may install it again. Remove it from Fleet first.", name, bundle))
 	}
 	for _, v := range r.engine.Plan().Verdicts {

@@ -43,11 +43,11 @@ func ReleaseReach(release *plan.Inventory, types map[plan.Kind]plan.Type) Reach 
 }
 
 // FinishReach is ReleaseReach for the watcher. If the release is confined to a namespace, it leaves out
-// the rest of the cluster, but for the objects that the release names there.
+// the rest of the cluster, but for what it is to list as kept: the release's own namespace, and the objects that it names.
 func FinishReach(release *plan.Inventory, types map[plan.Kind]plan.Type, confinedTo string) Reach {
 	r := ReleaseReach(release, types)
 	if confinedTo != "" {
-		r.namespaces, r.clusterScope = sets.New(confinedTo), false
+		r.namespaces, r.clusterScope = sets.New(confinedTo, release.Namespace), false
 	}
 	r.everywhere, r.whole = nil, append(r.whole, deploymentKinds...)
 	for namespace := range r.namespaces.Clone().Delete("") { // for its label helm-tidy/delete-data

@@ -24,6 +24,8 @@ const (
 	InstalledElsewhere
 	// StillAskedFor means that Flux or Fleet may install it again.
 	StillAskedFor
+	// AwaitsSuccessor means that Flux or Fleet is about to install the release under another name.
+	AwaitsSuccessor
 	// Abandoned means that the record has gone and the release's objects have not.
 	Abandoned
 )
@@ -71,6 +73,24 @@ func stillAskedFor(v view) *Doubt {
 		return &Doubt{Cause: StillAskedFor, Detail: o.Qualified() + " still asks for it", Object: o}
 	}
 	return doubt
+}
+
+// awaitsSuccessor covers a rename. The HelmRelease or BundleDeployment that installed the release now asks for another,
+// which may take over its claims. Only that release's record can tell, so it has to be there first.
+func awaitsSuccessor(v view) *Doubt {
+	release := v.release()
+	for _, o := range v.deployments() {
+		made := (o.Kind == FleetBundleDeployment && o.Name == release.FleetBundle) ||
+			(o.Kind == FluxHelmRelease && release.Marks.Has(Mark{Key: fluxHelmRelease, Value: o.Name, Qualifier: o.Namespace}))
+		if !made || !v.specKnown(o) {
+			continue
+		}
+		successor := o.Spec.AsksFor[0]
+		if !slices.ContainsFunc(v.otherReleases(), func(other *Inventory) bool { return other.Name == successor.Name }) {
+			return &Doubt{Cause: AwaitsSuccessor, Detail: o.Qualified() + " now asks for " + successor.String() + ", which is not installed yet", Object: o}
+		}
+	}
+	return nil
 }
 
 // notUninstalled asks that nothing of the latest manifest lives on, and for some sign of an uninstall.

@@ -100,7 +100,9 @@ func TestWhatTheWatcherRemoves(t *testing.T) {
 }
 
 func TestTheOldestJobsThatFitAreChosen(t *testing.T) {
-	succeeded := func(hours time.Duration) edit { return func(o *Object) { o.Succeeded = now.Add(-hours * time.Hour) } }
+	succeeded := func(hours int) edit {
+		return func(o *Object) { o.Succeeded = now.Add(-time.Duration(hours) * time.Hour) }
+	}
 	p := truth{objects: []*Object{
 		object("Pod/dangling", ownedBy("ReplicaSet/gone")),
 		object("Job/a-new", succeeded(1)), object("Job/b-old", succeeded(2)), object("Pod/b", ownedBy("Job/b-old")),
@@ -109,4 +111,25 @@ func TestTheOldestJobsThatFitAreChosen(t *testing.T) {
 	for limit, want := range map[int][]types.UID{0: {}, 1: {}, 3: {"Job/b-old"}, 4: {"Job/c-oldest"}, 6: {"Job/b-old", "Job/c-oldest"}} {
 		assert.Equal(t, want, sets.List(p.OldestJobs(limit)), limit)
 	}
+}
+
+func TestARenamedReleaseWaitsForItsSuccessorAndLeavesItItsClaims(t *testing.T) {
+	set := &ClaimSet{Templates: []string{"data"}}
+	old, successor := uninstalled(true), release("store")
+	old.Manifest[ref("StatefulSet/db")], successor.Manifest[ref("StatefulSet/db")] = Listing{Latest: true, Set: set}, Listing{Latest: true, Set: set}
+	old.Marks = sets.New(Mark{Key: fluxHelmRelease, Value: "shop", Qualifier: "demo"})
+	cluster := truth{objects: []*Object{
+		object("Namespace/demo", label(track.DeleteData, "true")),
+		object("HelmRelease/shop", func(o *Object) { o.Spec = &Spec{AsksFor: []ReleaseID{successor.ReleaseID}} }),
+		object("PersistentVolumeClaim/data-db-0", label(track.Instance, "shop")),
+		object("Pod/db-0", ownedBy("StatefulSet/db"), label(track.Instance, "shop")),
+		object("Pod/db-1", ownedBy("StatefulSet/db"), label(track.Instance, "store")),
+	}}
+	task := Task{Mode: Finish, Release: old, Options: Options{DataByLabel: true, ConfinedTo: "demo"}}
+	waiting := cluster.plan(task)
+	require.NotNil(t, waiting.Doubt)
+	assert.Equal(t, AwaitsSuccessor, waiting.Doubt.Cause)
+
+	cluster.others = []*Inventory{successor}
+	assert.Equal(t, map[string]string{"PersistentVolumeClaim/data-db-0": "kept: other-release", "Pod/db-0": "goes: dangling"}, fates(cluster.plan(task)))
 }

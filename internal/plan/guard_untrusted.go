@@ -5,5 +5,5 @@ package plan
 func untrusted(v view, o *Object, _ Proof) (Objection, bool) {
 	home := v.options().ConfinedTo
 	objection := Objection{Reason: ReasonUntrusted, Detail: "is outside " + home + ", whose records are not among --trusted-namespaces", marked: true}
-	return objection, home != "" && o.Namespace != home
+	return objection, home != "" && o.Namespace != home && o.Ref != Ref{Kind: Namespace, Name: home}
 }

@@ -50,6 +50,8 @@ type Inventory struct {
 	Records         sets.Set[Ref]      // the Secrets or ConfigMaps that store the revisions
 	Corrupt         bool               // a record could not be decoded, so the release may list anything
 
+	// FleetBundle is the name of the BundleDeployment that installed it, if Fleet did.
+	FleetBundle string
 	// StorageNamespace holds the records. Under Flux it is not the release's Namespace.
 	StorageNamespace string
 	// Installed is when the first revision was stored, in whole seconds.

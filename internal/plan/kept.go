@@ -64,7 +64,9 @@ func (p *planner) listCompanions() {
 		if owner := impliedOwner(p, o); owner != nil && p.verdicts[owner.UID] != nil {
 			found[o] = Objection{Reason: ReasonLiveOwner, Detail: "belongs to " + owner.String() + ", which stays"}
 		} else if o.Kind == Claim && p.Release.Name != "" {
-			if set, ok := p.setOf(o, ours); ok {
+			if set, ok := p.setOf(o, ours); ok && set.theirs {
+				found[o], _ = claimOfAnotherSet(p, o)
+			} else if ok {
 				found[o] = Objection{Reason: ReasonData, Detail: "holds data of " + set.ref.String()}
 			}
 		}

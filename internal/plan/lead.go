@@ -45,8 +45,8 @@ func leadTo(v view, o *Object) lead {
 	if disowned := release.annotatedForOther(o); disowned || release.annotatedOn(o) {
 		return firmIf(!disowned)
 	}
-	if ours, theirs := listsOwner(v, o); ours || theirs {
-		return firmIf(!theirs)
+	if ours, theirs := listsOwner(v, o); ours != theirs { // after a rename, both may list it
+		return firmIf(ours)
 	}
 	if tracking := TrackingOf(o.Labels); tracking.Present() {
 		if carried := tracksOnlyThisRelease(v, o, tracking); carried || (tracking.Release != "" && !release.Tracking.Has(tracking)) {

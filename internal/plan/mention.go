@@ -65,6 +65,9 @@ func lookAlike(v view, o *Object) (Verdict, bool) {
 	if !guarded {
 		objection, guarded = ownerThatStays(v, o)
 	}
+	if !guarded {
+		objection, guarded = claimOfAnotherSet(v, o)
+	}
 	switch {
 	case guarded:
 		return Verdict{Object: o, Objection: objection}, true
@@ -80,10 +83,26 @@ func lookAlike(v view, o *Object) (Verdict, bool) {
 	return Verdict{Object: o, Objection: Objection{Reason: ReasonUnproven, Detail: detail}}, true
 }
 
+// claimOfAnotherSet keeps a claim that is in use from being listed as unproven, which comes with the command to delete it.
+func claimOfAnotherSet(v view, o *Object) (Objection, bool) {
+	if o.Kind == Claim {
+		for _, set := range v.statefulSets(o.Namespace) {
+			if set.names(o) && set.theirs {
+				return Objection{Reason: ReasonOtherRelease, Detail: "is a claim of another release's " + set.ref.String()}, true
+			} else if set.names(o) && set.live != nil && !v.goes(set.live.UID) {
+				return Objection{Reason: ReasonInUse, Detail: "is a claim of " + set.ref.String() + ", which stays"}, true
+			}
+		}
+	}
+	return Objection{}, false
+}
+
 // resemblance is leadTo for the report alone, so it also takes evidence too weak to help delete anything.
 func resemblance(v view, o *Object) (detail string, ok bool) {
 	release := v.release()
-	if release.annotatedForOther(o) || isRecord(o) || everyNamespaceHas(o) {
+	// A HelmRelease is named like its release, and is its cause rather than its leftover.
+	deploys := o.Kind == FluxHelmRelease || o.Kind == FleetBundleDeployment
+	if release.annotatedForOther(o) || isRecord(o) || everyNamespaceHas(o) || deploys {
 		return "", false
 	}
 	switch leadTo(v, o) {

@@ -86,7 +86,7 @@ var Finish = &Mode{
 var AwaitFinish = &Mode{doubts: finishDoubts, stage: oneStage}
 
 var (
-	finishDoubts = []doubtRule{installedElsewhere, stillAskedFor, notUninstalled}
+	finishDoubts = []doubtRule{installedElsewhere, stillAskedFor, notUninstalled, awaitsSuccessor}
 
 	releaseMentions = []mention{deadBackend, releasedVolume, unprovenGenerated, lookAlike}
 	releaseNeeds    = []needRule{finalizerNeedsItsController, podNeedsItsDriver, leftoverNeedsPodsGone}

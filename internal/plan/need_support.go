@@ -47,7 +47,8 @@ func support(v view, going []*Verdict, workloads []*Object) []*Object {
 		}
 	}
 	for _, verdict := range going {
-		o, wanted := verdict.Object, false
+		o := verdict.Object
+		var wanted bool
 		switch o.Kind {
 		case Role:
 			wanted = roles.Has(o.Ref)

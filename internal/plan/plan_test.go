@@ -158,7 +158,7 @@ func TestAnotherReleasesSetKeepsItsClaimsThoughItGoesWithItsOwner(t *testing.T) 
 		Task{Mode: Uninstall, Release: release("shop", "Widget/db", "StatefulSet/won"), Options: Options{DeleteData: true}},
 		expect{object("Widget/db", ours), "goes: manifest"},
 		expect{object("StatefulSet/db", ownedBy("Widget/db"), set), "taken: descendant"},
-		expect{object("PersistentVolumeClaim/data-db-0"), "kept: data"},
+		expect{object("PersistentVolumeClaim/data-db-0"), "kept: other-release"},
 		expect{object("StatefulSet/won", ours, set), "goes: manifest"},
 		expect{object("PersistentVolumeClaim/data-won-0"), "goes: claim"})
 }

@@ -75,6 +75,7 @@ func (h *History) read() (err error) {
 		}
 	}
 	h.Inventory = inventory.Inventory
+	h.FleetBundle = latest.body.Chart.Metadata.Annotations["fleet.cattle.io/bundle-id"]
 	h.readTimes()
 	journal := readJournal(latest)
 	if latest.body.Info.Status != helm.StatusUninstalled || unfinished(journal) {
@@ -115,11 +116,6 @@ func (h *History) Latest() (uid, resourceVersion string, status helm.Status) {
 
 // Uninstalled reports whether the release was uninstalled, and its history kept.
 func (h *History) Uninstalled() bool { return h.journal == nil }
-
-// FleetBundle returns the Fleet bundle that deployed the release, if one did.
-func (h *History) FleetBundle() string {
-	return h.latest().body.Chart.Metadata.Annotations["fleet.cattle.io/bundle-id"]
-}
 
 // Journal returns what an unfinished uninstall has stored. Kept history has no journal.
 func (h *History) Journal() *engine.Journal {

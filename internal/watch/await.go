@@ -60,11 +60,15 @@ func (w *watcher) inDoubt(ctx context.Context, f *followed, doubt *plan.Doubt) t
 	switch doubt.Cause {
 	case plan.InstalledElsewhere:
 		return w.drop(ctx, f) // that record has an inventory of its own
-	case plan.StillAskedFor:
+	case plan.StillAskedFor, plan.AwaitsSuccessor:
 		if f.isNews(doubt.Detail) {
 			w.logFor(f).Info("The release's record has gone, but it is left alone, because " + doubt.Detail)
 		}
-		return 0
+		if doubt.Cause == plan.StillAskedFor {
+			return 0
+		}
+		defer w.memory.setState(f, waiting)
+		return w.retryLater(f) // the successor's record is at another place, whose events do not come here
 	case plan.Unreadable:
 		return w.stoppedBy(ctx, f, errors.New(doubt.Detail))
 	}
@@ -86,12 +90,16 @@ func (w *watcher) reportAbandoned(ctx context.Context, f *followed, doubt *plan.
 		return
 	}
 	w.metrics.count(resultAbandoned)
+	message := func(cause string) string {
+		return fmt.Sprintf("Its record has gone, but %s, so nothing was deleted. If it is not needed, run: %s",
+			cause, hint.Cluster{}.Tidy("sweep "+plan.Quote(f.Name), f.Namespace, false).With("--delete-abandoned"))
+	}
+	w.logFor(f).Warn(message(doubt.Detail), slog.String("reason", "Abandoned"))
 	cause := doubt.Detail
 	if home := w.confinement(f.StorageNamespace); home != "" && doubt.Object != nil && doubt.Object.Namespace != home {
 		cause = "some of its objects may live on" // the Event's readers need not have the right to know which
 	}
-	w.warn(ctx, f, "Abandoned", fmt.Sprintf("Its record has gone, but %s, so nothing was deleted. If it is not needed, run: %s",
-		cause, hint.Cluster{}.Tidy("sweep "+plan.Quote(f.Name), f.Namespace, false).With("--delete-abandoned")))
+	w.recordEvent(ctx, f, cluster.Event{Warning: true, Reason: "Abandoned", Message: message(cause)})
 }
 
 // stoppedBy says why the release cannot be judged now, and backs off.

@@ -35,7 +35,7 @@ func (w *watcher) engineConfig(ctx context.Context, f *followed) (engine.Config,
 	if err != nil {
 		return engine.Config{}, err
 	}
-	listed := *f.contents.unpacked()
+	listed := *f.unpacked()
 	listed.UninstallBegan, listed.UninstallEnded = f.UninstallBegan, f.UninstallEnded
 	confinedTo := w.confinement(f.StorageNamespace)
 	config := engine.Config{

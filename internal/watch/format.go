@@ -28,6 +28,7 @@ type storedContents struct {
 	Records      []plan.Ref      `json:"records,omitempty"`
 	Charts       []string        `json:"charts,omitempty"`
 	HasSubcharts bool            `json:"hasSubcharts,omitempty"`
+	FleetBundle  string          `json:"fleetBundle,omitempty"`
 	Installed    time.Time       `json:"installed"`
 	Stamped      []time.Time     `json:"stamped,omitempty"`
 }
@@ -62,7 +63,7 @@ func toStored(release *plan.Inventory) storedContents {
 	stored := storedContents{
 		Objects: []storedObject{}, Tracking: release.Tracking.UnsortedList(), Instances: sets.List(release.Instances), Marks: release.Marks.UnsortedList(),
 		Written: release.Written.UnsortedList(), Records: release.Records.UnsortedList(), Charts: sets.List(release.Charts),
-		HasSubcharts: release.HasSubcharts, Installed: release.Installed, Stamped: release.Stamped,
+		HasSubcharts: release.HasSubcharts, FleetBundle: release.FleetBundle, Installed: release.Installed, Stamped: release.Stamped,
 	}
 	hookIn := func(hooks map[plan.Ref]plan.Hook, ref plan.Ref) *storedHook {
 		if hook, listed := hooks[ref]; listed {
@@ -89,7 +90,7 @@ func (s storedContents) toInventory(id plan.ReleaseID, storageNamespace string) 
 		return nil, errors.New("it has no list of objects")
 	}
 	release := &plan.Inventory{
-		ReleaseID: id, StorageNamespace: storageNamespace,
+		ReleaseID: id, StorageNamespace: storageNamespace, FleetBundle: s.FleetBundle,
 		Manifest: map[plan.Ref]plan.Listing{}, Hooks: map[plan.Ref]plan.Hook{}, GeneratedHooks: map[plan.Ref]plan.Hook{},
 		CRDFolder: sets.New[plan.Ref](), KeptInCRDFolder: sets.New[plan.Ref](), Specs: map[plan.Ref][]*plan.Spec{},
 		Tracking: sets.New(s.Tracking...), Instances: sets.New(s.Instances...), Marks: sets.New(s.Marks...), Written: sets.New(s.Written...),

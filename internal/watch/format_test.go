@@ -48,7 +48,7 @@ func everyField(t *testing.T) (header, *plan.Inventory) {
 		Tracking: sets.New(plan.Tracking{Release: "shop", Namespace: "demo", Workload: "db"}), Instances: sets.New("shop"),
 		Marks:   sets.New(plan.Mark{Key: "helm.toolkit.fluxcd.io/name", Value: "shop", Qualifier: "flux-system"}),
 		Written: sets.New(in(plan.Lease, "leader")), Records: sets.New(plan.Ref{Kind: plan.Secret, Namespace: "flux-system", Name: "sh.helm.release.v1.shop.v1"}),
-		Charts: sets.New("shop"), HasSubcharts: true, Installed: noon, Stamped: []time.Time{noon},
+		Charts: sets.New("shop"), HasSubcharts: true, FleetBundle: "apps-shop", Installed: noon, Stamped: []time.Time{noon},
 	}
 }
 

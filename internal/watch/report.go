@@ -38,8 +38,9 @@ func (w *watcher) report(ctx context.Context, f *followed, run *engine.Engine, e
 	case errors.Is(err, errOverCap):
 		result, event.Reason, event.Message = resultRefused, "TidyRefused", "The watcher is "+err.Error()+"."
 	case finished:
-		result, event = resultTidied, cluster.Event{Reason: "Tidied", Message: describeRefs("Removed", removed, "Nothing was left to remove.") +
-			describeRefs(" Kept", w.refsIn(f, report, uninstall.Kept), "")}
+		result, event = resultTidied, cluster.Event{Reason: "Tidied", Message: strings.Join(append([]string{
+			describeRefs("Removed", removed, "Nothing was removed.") + describeRefs(" Kept", w.refsIn(f, report, uninstall.Kept), ""),
+		}, report.Warnings...), " ")}
 	case len(remaining) > 0:
 		event.Message = describeRefs("Could not remove", remaining, "") + " The watcher's log has the causes, and it will try again."
 	}
@@ -76,7 +77,7 @@ func (w *watcher) newReport(ctx context.Context, f *followed, run *engine.Engine
 	})
 	if f.Namespace != f.StorageNamespace && w.confinement(f.StorageNamespace) != "" {
 		report.Warnings = append(report.Warnings, fmt.Sprintf(
-			"The release's objects were in %s, and its record in %s. To have the watcher clean up there, add %[2]s to --trusted-namespaces.", f.Namespace, f.StorageNamespace))
+			"What the release has left in %s stays, because its record was in %s. For later uninstalls, add %[2]s to --trusted-namespaces.", f.Namespace, f.StorageNamespace))
 	}
 	if err != nil {
 		report.Error = err.Error()

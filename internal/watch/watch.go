@@ -59,8 +59,7 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	if err := options.validate(); err != nil {
 		return err
 	}
-	// The libraries' errors are worth logging. What they call information is debugging here.
-	libraries := logr.FromSlogHandler(options.Log.Handler()).V(1)
+	libraries := logr.FromSlogHandler(libraryHandler{options.Log.Handler()})
 	runtimelog.SetLogger(libraries)
 	klog.SetLogger(libraries)
 
