@@ -77,7 +77,8 @@ func (d *draw) drawNamesake(r dice, o *chartObject) {
 	switch {
 	case o.role == inCRDsFolder:
 		if d.helm == scene.Helm3 && r.chance(10) { // Helm 4 would apply its own over it
-			d.addStranger(o.ref, "was there first, so Helm skipped the one in crds/").beforeInstall = true
+			s := d.addStranger(o.ref, "was there first, so Helm skipped the one in crds/")
+			s.beforeInstall, s.labels = true, map[string]string{"team": "platform"} // with no field, only its age would tell it apart
 		}
 	case o.kind.container() || o.kind == statefulSet || !r.chance(35):
 	case o.generateName:

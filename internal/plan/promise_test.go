@@ -196,7 +196,11 @@ func TestTheCRDFolderCountsWhateverTheKindIfHelmWroteIt(t *testing.T) {
 	truth{}.check(t, task, theirs, expect{object("ClusterRole/ours", writtenBy("helm")), "kept: shared"})
 	task.DeleteCRDs = true
 	truth{}.check(t, task, theirs, expect{object("ClusterRole/ours", writtenBy("helm")), "goes: requested"})
-	truth{}.check(t, task, expect{object("ClusterRole/theirs", writtenBy()), "kept: unproven"}) // it has no rules, and so no field manager
+
+	withoutRules := object("ClusterRole/ours", writtenBy())
+	truth{}.check(t, task, expect{withoutRules, "kept: unproven"})
+	shop.Stamped = []time.Time{withoutRules.Created.Add(time.Second)}
+	truth{}.check(t, task, expect{withoutRules, "goes: requested"})
 }
 
 func TestTheRecordsOfOneNamespaceSayNothingOfAnother(t *testing.T) {

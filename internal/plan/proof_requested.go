@@ -9,9 +9,9 @@ func requested(v view, o *Object) (Proof, bool) {
 	switch {
 	case v.release().CRDFolder.Has(o.Ref):
 		_, ofSubchart := v.release().SubchartCRDs[o.Ref]
-		// An object with no fields, such as an empty ConfigMap, has no field manager whoever made it.
-		hasWriter := len(o.Managers) > 0 || o.Kind == CRD
-		return ProofRequested, hasWriter && writtenByHelm(v, o) && (!ofSubchart || createdByInstall(v, o))
+		// An object with no fields, such as an empty ConfigMap, has no field manager whoever made it. Only its age can tell.
+		fieldless := len(o.Managers) == 0 && o.Kind != CRD
+		return ProofRequested, writtenByHelm(v, o) && ((!ofSubchart && !fieldless) || createdByInstall(v, o))
 	case o.Kind == Namespace:
 		_, annotated := o.HelmRelease()
 		byCreateNamespace := !annotated && len(o.Managers) > 0 && createdByInstall(v, o)
