@@ -178,9 +178,9 @@ func TestTheSweeperChartRefusesBadValues(t *testing.T) {
 	scene.OnEachHelm(t, func(_ *testing.T, s *scene.Scene) {
 		template := []string{"template", s.Checkout.Path("deploy", "sweeper"), "--kube-version=" + string(lab.Kubernetes134)}
 		s.Helm(append(template, "--set=jobs.selector=a in (b)", "--set=maxDeletes=1000000")...).Exits(0).
-			Says(`"--selector=a in (b)"`, "--max-deletes=1000000")
+			Says("- --selector=a in (b)", "--max-deletes=1000000")
 		for values, message := range map[string]string{
-			"minAge=1d": "minAge", "scope=all": "scope", "dryrun=true": "dryrun", "jobs.enabled=false,jobs.selector=a": "jobs.enabled",
+			"minAge=1w": "minAge", "scope=all": "scope", "dryrun=true": "dryrun", "jobs.enabled=false,jobs.selector=a": "jobs.enabled",
 		} {
 			s.Helm(slices.Concat(template, []string{"--set", values})...).Exits(1).Says(message)
 		}

@@ -9,7 +9,7 @@ schedule: "17 3 * * *"
 # "namespace" covers the namespace that the chart is installed in, with a Role. "cluster" covers all, with a ClusterRole.
 scope: namespace
 
-# Log the plans and change nothing. The roles then grant no delete.
+# Log the plans and change nothing. The sweeper's and the watcher's roles then grant no delete.
 dryRun: false
 
 # Keep what was created, completed or deleted more recently than this.
@@ -52,6 +52,18 @@ watcher:
   serviceMonitor:
     enabled: false
     labels: {}
+
+# A CronJob for `uninstall --expired`, which removes the releases that have passed their label helm-tidy/release-ttl.
+expiry:
+  enabled: false
+  schedule: "7 * * * *"
+  # The ClusterRole that it runs with, in the scope above. The chart cannot know what your releases hold, so you name it.
+  # It must allow all that `helm uninstall` of those releases needs, and list on the kinds that they make.
+  clusterRole: ""
+  # With scope: cluster, the namespaces, or "*", whose releases may have delete hooks or objects elsewhere. Others are skipped.
+  trustedNamespaces: []
+  # More flags, such as --delete-all, which also removes the data and the emptied namespace.
+  extraArgs: []
 
 resources:
   requests: {cpu: 50m, memory: 128Mi}

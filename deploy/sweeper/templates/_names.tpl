@@ -22,3 +22,7 @@ app.kubernetes.io/component: watcher
 {{ include "sweeper.labels" . }}
 app.kubernetes.io/component: watcher
 {{- end }}
+
+{{- define "expiry.name" -}}
+{{ .Release.Name | trunc 45 | trimSuffix "-" | trimSuffix "." }}-expiry
+{{- end }}
