@@ -104,7 +104,7 @@ func TestHelmfilePostRendersAndSweepsAfterItsUninstall(t *testing.T) {
 
 func TestTheCIGateFailsAChartThatLeavesAnything(t *testing.T) {
 	gate := func(s *scene.Scene, chart string) scene.Result {
-		return withPrograms(s, s.Tool(lab.Jq)).Run(s.Checkout.Path("deploy", "ci", "leaves-nothing"), chart)
+		return withPrograms(s).Run(s.Checkout.Path("deploy", "ci", "leaves-nothing"), chart)
 	}
 	t.Parallel()
 	t.Run("nothing", func(t *testing.T) {

@@ -157,12 +157,14 @@ func TestCompletionOffersCommandsFlagsAndReleaseNames(t *testing.T) {
 		assert.Equal(t, []string{"--gc-wait"}, complete("uninstall", "--gc"))
 		assert.Equal(t, []string{"shop"}, complete("uninstall", ""))
 		assert.Equal(t, []string{"blog"}, complete("uninstall", "-n", other.Namespace, ""))
+		assert.Subset(t, complete("uninstall", "shop", "-n", ""), []string{"default", other.Namespace})
+		assert.Equal(t, []string{"kube-system"}, complete("sweep", "--namespace", "kube-s"))
 	})
 }
 
 func TestHelpHasExamples(t *testing.T) {
 	scene.OnEachHelm(t, func(_ *testing.T, s *scene.Scene) {
 		s.Tidy("--help").Exits(0).Says("uninstall", "post-render")
-		s.Tidy("uninstall", "--help").Exits(0).Says("Examples:", "helm tidy uninstall", "--gc-wait")
+		s.Tidy("uninstall", "--help").Exits(0).Says("Examples:", "helm tidy uninstall", "--gc-wait", "Choosing releases:", "Global Flags:")
 	}, scene.NoCluster)
 }

@@ -253,7 +253,7 @@ func TestSweepRefusesBadInputBeforeAnyChange(t *testing.T) {
 		`namespace "absent" not found`: {"-n", "absent"},
 		"is not a label selector":      {"--jobs", "-l", "a in b"},
 		"needs --jobs":                 {"-l", "a=b"},
-		`invalid argument "1d"`:        {"--min-age=1d"},
+		`such as 90s`:                  {"--min-age=1w"},
 		"--min-age is -1m0s":           {"--min-age=-1m"},
 		"--max-deletes is -1":          {"--max-deletes=-1"},
 		"Not_A_Name":                   {"Not_A_Name"},

@@ -201,7 +201,7 @@ func TestBadInputIsNamedAndNothingIsWritten(t *testing.T) {
 		"CR for line endings":  {"a: 1\r---\rb: 2\r", "LF or CRLF", 4},
 		"not an object":        {"it failed\n", "expected a Kubernetes object", 4},
 		"labels are no labels": {"apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\n  labels: [x]\n", "Pod/a: metadata.labels: expected a mapping", 8},
-		"bad TTL":              {job("helm-tidy/ttl: 7d")[4:], `"7d" is not a TTL`, 8},
+		"bad TTL":              {job("helm-tidy/ttl: 7w")[4:], `"7w" is not a TTL`, 8},
 		"negative TTL":         {job("helm-tidy/ttl: -1s")[4:], "whole seconds", 8},
 	} {
 		t.Run(name, func(t *testing.T) {

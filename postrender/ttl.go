@@ -5,6 +5,8 @@ import (
 	"math"
 	"strings"
 	"time"
+
+	"github.com/helm-tidy/helm-tidy/internal/duration"
 )
 
 const defaultTTL = 24 * time.Hour
@@ -55,9 +57,9 @@ func (t *TTL) UnmarshalText(text []byte) error {
 		*t = Off()
 		return nil
 	}
-	d, err := time.ParseDuration(word)
+	d, err := duration.Parse(word)
 	if err != nil {
-		return fmt.Errorf("%q is not a TTL: give a duration in s, m or h, such as 600s or 168h, or off", text)
+		return fmt.Errorf("%q is not a TTL: give a duration in s, m, h or d, such as 600s or 7d, or off", text)
 	}
 	if err := After(d).validate(); err != nil {
 		return err

@@ -34,7 +34,8 @@ func (c *connection) uninstallCommand(name string, o Options) hint.Command {
 		When(o.KeepHistory, "--keep-history").When(o.Description != "", "--description "+plan.Quote(o.Description)).
 		When(o.NoHooks, "--no-hooks").When(o.DeleteCRDs, "--delete-crds").When(o.DeleteNamespace, "--delete-namespace").
 		When(o.DeleteWebhooks, "--delete-webhooks").When(o.DeleteGenerated, "--delete-generated").When(o.DeleteAll, "--delete-all").
-		When(o.Chart != "", "--chart "+plan.Quote(o.Chart)).When(o.Chart != "" && o.PlainHTTP, "--plain-http").When(o.AllowCollateral, "--allow-collateral")
+		When(o.Chart != "", "--chart "+plan.Quote(o.Chart)).When(o.Chart != "" && o.PlainHTTP, "--plain-http").When(o.AllowCollateral, "--allow-collateral").
+		When(o.AllowProtected, "--allow-protected")
 	return withCommon(command, o.Common)
 }
 

@@ -5,24 +5,83 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"sync"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
+	"github.com/helm-tidy/helm-tidy/internal/plan"
 	"github.com/helm-tidy/helm-tidy/internal/release"
 )
 
 // connection is what the releases of one call share.
 type connection struct {
 	Target
-	client *cluster.Client
-	store  *release.Store
+	client    *cluster.Client
+	store     *release.Store
+	pretended *pretended
+}
 
-	// A dry run pretends that the releases before this one are gone, as the real run would find.
-	pretendReleases sets.Set[string]
-	pretendObjects  sets.Set[types.UID]
+// in returns the connection for the records of another namespace.
+func (c *connection) in(namespace string) *connection {
+	moved := *c
+	moved.Namespace, moved.store = namespace, c.store.In(namespace)
+	return &moved
+}
+
+// pretended is what a dry run takes to be gone, as the real run would find it after the earlier releases.
+type pretended struct {
+	mu           sync.Mutex
+	goneReleases []plan.ReleaseID // by the namespace of their records
+	goneObjects  []types.UID
+}
+
+func (p *pretended) add(release plan.ReleaseID, objects []types.UID) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.goneReleases, p.goneObjects = append(p.goneReleases, release), append(p.goneObjects, objects...)
+}
+
+func (p *pretended) releases() sets.Set[plan.ReleaseID] {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return sets.New(p.goneReleases...)
+}
+
+func (p *pretended) objects() sets.Set[types.UID] {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return sets.New(p.goneObjects...)
+}
+
+// serialized returns the target with its callbacks made safe for releases that go at the same time.
+func serialized(target Target) Target {
+	mu := &sync.Mutex{}
+	if progress := target.Progress; progress != nil {
+		target.Progress = func(p Progress) {
+			mu.Lock()
+			defer mu.Unlock()
+			progress(p)
+		}
+	}
+	if target.HookLog != nil {
+		target.HookLog = lockedWriter{mu, target.HookLog}
+	}
+	return target
+}
+
+type lockedWriter struct {
+	mu  *sync.Mutex
+	out io.Writer
+}
+
+func (w lockedWriter) Write(text []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.out.Write(text)
 }
 
 func connect(ctx context.Context, target Target) (*connection, error) {
@@ -37,10 +96,7 @@ func connect(ctx context.Context, target Target) (*connection, error) {
 		return nil, err
 	}
 	store, err := release.Open(client, target.Namespace, target.Driver, target.CacheDir)
-	return &connection{
-		Target: target, client: client, store: store,
-		pretendReleases: sets.New[string](), pretendObjects: sets.New[types.UID](),
-	}, err
+	return &connection{Target: serialized(target), client: client, store: store, pretended: &pretended{}}, err
 }
 
 func (c *connection) progress(progress Progress) {

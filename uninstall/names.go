@@ -8,5 +8,10 @@ func Releases(ctx context.Context, target Target) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.store.Names(ctx)
+	listed, err := c.store.List(ctx, c.Namespace)
+	names := make([]string, len(listed))
+	for i, release := range listed {
+		names[i] = release.Name
+	}
+	return names, err
 }

@@ -28,7 +28,7 @@ func (r *run) listObjects(ctx context.Context, whole bool) {
 	for _, outcome := range outcomes {
 		o := Object{
 			APIVersion: outcome.APIVersion, Kind: outcome.Kind.Kind, Namespace: outcome.Namespace, Name: outcome.Name,
-			Owner: outcome.Owner, Release: r.release.Name, Reason: Reason(outcome.Reason), Detail: outcome.Detail,
+			Owner: outcome.Owner, Release: r.release.Name, ReleaseNamespace: r.release.Namespace, Reason: Reason(outcome.Reason), Detail: outcome.Detail,
 		}
 		if !outcome.Placeholder() {
 			o.UID = outcome.UID
@@ -114,7 +114,7 @@ func (r *run) explainKept(o *Object, outcome engine.Outcome) {
 	case outcome.Reason == plan.ReasonAbandoned && r.release.Name == "":
 		// Not `uninstall`: a record of that name may be there, for a release that Flux has moved to another namespace.
 		id, _ := outcome.HelmRelease()
-		o.Release, o.Hint = id.Name, r.pinned().Tidy("sweep "+plan.Quote(id.Name), id.Namespace, false).With(flags...).String()
+		o.Release, o.ReleaseNamespace, o.Hint = id.Name, id.Namespace, r.pinned().Tidy("sweep "+plan.Quote(id.Name), id.Namespace, false).With(flags...).String()
 	case len(flags) > 0 && r.flagsStillApply():
 		o.Detail, o.Hint = o.Detail+"; "+named+" removes it", r.command.With(flags...).String()
 	case len(flags) > 0:

@@ -38,7 +38,7 @@ type Target struct {
 	Server string
 	// Kubeconfig, if set, is the file that the commands in hints name.
 	Kubeconfig string
-	// Progress, if set, is told what the run is doing.
+	// Progress, if set, is told what the run is doing. It is called by one goroutine at a time.
 	Progress func(Progress)
 	// HookLog, if set, takes the pod logs that hooks ask to have shown.
 	HookLog io.Writer
@@ -96,6 +96,16 @@ type Options struct {
 	DeleteAll       bool
 	Chart           string
 	PlainHTTP       bool
+	AllowProtected  bool
+
+	// These choose the releases, in place of names. A release must meet all that are set.
+	All       bool
+	Selector  string
+	OlderThan time.Duration
+	Expired   bool
+	// AllNamespaces and TrustedNamespaces widen a choice.
+	AllNamespaces     bool
+	TrustedNamespaces []string
 }
 
 // DefaultMaxDeletes is the default of --max-deletes.
@@ -139,9 +149,7 @@ func (o Options) validate(releases []string) error {
 	if o.PlainHTTP && o.Chart == "" {
 		errs = append(errs, errors.New("--plain-http is for fetching the chart, so it needs --chart"))
 	}
-	if len(releases) == 0 {
-		errs = append(errs, errors.New("no release is named"))
-	}
+	errs = append(errs, o.validateChoice(releases))
 	for _, name := range releases {
 		errs = append(errs, release.ValidateName(name))
 	}

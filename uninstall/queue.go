@@ -13,30 +13,46 @@ import (
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 	"github.com/helm-tidy/helm-tidy/internal/release"
+	"github.com/helm-tidy/helm-tidy/internal/track"
 )
 
 // queued is a release that is waiting for its turn.
 type queued struct {
-	name    string
-	history *release.History // nil if err is set
-	err     error
+	*connection // in the namespace of its records
+	name        string
+	history     *release.History // nil if err is set
+	err         error
 	// usesChart is true if --chart is this release's chart.
 	usesChart bool
 	// finalized are its live objects that have a controller's finalizer.
 	finalized []plan.Ref
+
+	// after are the releases that must have ended before its turn. It is held back if one of neededBy has stayed.
+	after, neededBy []*queued
+	// The others may read these once ended is closed.
+	ended  chan struct{}
+	report *Report
+	stayed bool
 }
 
+func (c *connection) newQueued(namespace, name string) *queued {
+	return &queued{connection: c.in(namespace), name: name, ended: make(chan struct{})}
+}
+
+// stored names the release by the namespace of its records.
+func (q *queued) stored() plan.ReleaseID { return plan.ReleaseID{Name: q.name, Namespace: q.Namespace} }
+
 // queue reads the releases' records, and puts each release before those that it needs. It changes nothing.
-func (c *connection) queue(ctx context.Context, names []string, options Options) ([]*queued, error) {
+func (c *connection) queue(ctx context.Context, names []string, options Options, report *Report) (queue []*queued, err error) {
 	ctx, cancel := withTimeout(ctx, options.Timeout)
 	defer cancel()
-	var queue []*queued
-	for _, name := range names {
-		if !slices.ContainsFunc(queue, func(q *queued) bool { return q.name == name }) {
-			q := &queued{name: name}
-			q.history, q.err = c.readHistory(ctx, name)
-			queue = append(queue, q)
-		}
+	if options.chooses() {
+		queue, err = c.choose(ctx, options, report)
+	} else {
+		queue, err = c.readNamed(ctx, names, options)
+	}
+	if err != nil {
+		return nil, err
 	}
 	if options.Chart != "" {
 		if err := c.matchChart(queue, options); err != nil {
@@ -46,27 +62,31 @@ func (c *connection) queue(ctx context.Context, names []string, options Options)
 	if len(queue) > 1 {
 		c.findFinalized(ctx, queue)
 	}
-	needs := map[[2]*queued]plan.Need{}
-	return plan.Order(queue, func(q, other *queued) plan.Need {
-		need, known := needs[[2]*queued{q, other}]
-		if !known {
-			need = c.need(q, other)
-			needs[[2]*queued{q, other}] = need
+	return schedule(queue, options, c.client.Types()), nil
+}
+
+func (c *connection) readRecords(ctx context.Context, queue []*queued) {
+	cluster.Each(c.client, queue, func(q *queued) struct{} {
+		q.history, q.err = q.readHistory(ctx, q.name)
+		return struct{}{}
+	})
+}
+
+// readNamed refuses the whole call if one of the releases is protected.
+func (c *connection) readNamed(ctx context.Context, names []string, options Options) (queue []*queued, err error) {
+	for _, name := range names {
+		if !slices.ContainsFunc(queue, func(q *queued) bool { return q.name == name }) {
+			queue = append(queue, c.newQueued(c.Namespace, name))
 		}
-		return need
-	}), nil
-}
-
-func (c *connection) need(q, other *queued) plan.Need {
-	if q.history == nil || other.history == nil {
-		return plan.NoNeed
 	}
-	return q.history.NeedFor(other.history.Inventory, c.client.Types(), q.finalized)
-}
-
-// mayNeed also covers a release whose record could not be read, which may need any other.
-func (c *connection) mayNeed(q, other *queued) bool {
-	return (q.err != nil && !errors.Is(q.err, release.ErrNotFound)) || c.need(q, other) != plan.NoNeed
+	c.readRecords(ctx, queue)
+	for _, q := range queue {
+		if q.history != nil && q.history.Labels().Protected && !options.AllowProtected {
+			err = errors.Join(err, fmt.Errorf("release %q is protected by the label %s; nothing was changed. To uninstall it all the same, run: %s",
+				q.name, track.Protect, c.uninstallCommand(q.name, options).With("--allow-protected")))
+		}
+	}
+	return queue, err
 }
 
 // findFinalized lists the releases' objects, if one of the releases has the rights of an operator. If a

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
 	"github.com/helm-tidy/helm-tidy/internal/engine"
@@ -16,9 +17,8 @@ import (
 )
 
 // uninstall removes one release.
-func (c *connection) uninstall(ctx context.Context, q *queued, options Options) *Report {
-	ctx, cancel := withTimeout(ctx, options.Timeout)
-	defer cancel()
+func (q *queued) uninstall(ctx context.Context, options Options) *Report {
+	c := q.connection
 	history, err := q.history, q.err
 	if errors.Is(err, release.ErrNotFound) {
 		return c.uninstallWithoutRecord(ctx, q.name, options)
@@ -28,16 +28,21 @@ func (c *connection) uninstall(ctx context.Context, q *queued, options Options) 
 	if !q.usesChart {
 		options.Chart = ""
 	}
+	if !options.DryRun && !history.Uninstalled() {
+		history.PrepareToSave()
+	}
 	r := c.newUninstall(history, options)
-	err = r.uninstall(ctx, history, options)
-	if options.DryRun && !options.KeepHistory {
-		for _, o := range r.engine.View().Objects {
-			if history.Records.Has(o.Ref) {
-				c.pretendObjects.Insert(o.UID)
+	report := r.conclude(ctx, r.uninstall(ctx, history, options))
+	if options.DryRun {
+		var gone []types.UID
+		for uid, o := range r.engine.View().Objects {
+			if history.Records.Has(o.Ref) && !options.KeepHistory {
+				gone = append(gone, uid)
 			}
 		}
+		c.pretended.add(q.stored(), gone)
 	}
-	return r.conclude(ctx, err)
+	return report
 }
 
 const historyRetry = 250 * time.Millisecond
@@ -69,14 +74,14 @@ func (c *connection) newUninstall(history *release.History, options Options) *ru
 	task := plan.Task{Mode: plan.Uninstall, Release: history.Inventory, Options: plan.Options{
 		Cascade: propagation[options.Cascade], KeepHistory: options.KeepHistory, AllowCollateral: options.AllowCollateral,
 		DeleteCRDs: options.DeleteCRDs || all, DeleteNamespace: options.DeleteNamespace || all, DeleteWebhooks: options.DeleteWebhooks || all,
-		DeleteGenerated: options.DeleteGenerated || all, DeleteKeptCRDs: all,
+		DeleteGenerated: options.DeleteGenerated || all, DeleteKeptCRDs: all, ConfinedTo: options.confinement(history.StorageNamespace),
 	}}
 	if history.Uninstalled() {
 		task.Mode = plan.KeptHistory
 	}
 	r := c.newRun(engine.Config{
 		Task: task, Reach: engine.ReleaseReach(history.Inventory, c.client.Types()), Record: history,
-		Others:        c.store.Others(c.pretendReleases.Clone().Insert(history.Name)),
+		Others:        c.store.Others(c.pretended.releases().Insert(plan.ReleaseID{Name: history.Name, Namespace: history.StorageNamespace})),
 		CollectorWait: options.GCWait, SkipHooks: options.NoHooks,
 	}, common, c.uninstallCommand(history.Name, options))
 	r.gaps = history.Gaps

@@ -12,9 +12,12 @@ type Report struct {
 	APIVersion string `json:"apiVersion"`
 	Kind       string `json:"kind"`
 	// Clean is true when nothing remains or is planned, nothing that matters was unreadable, and nothing failed.
-	Clean      bool         `json:"clean"`
-	DryRun     bool         `json:"dryRun,omitempty"`
+	Clean  bool `json:"clean"`
+	DryRun bool `json:"dryRun,omitempty"`
+	// Choice says how the releases were chosen, if they were not named.
+	Choice     string       `json:"choice,omitempty"`
 	Releases   []Release    `json:"releases,omitempty"`
+	Skipped    []Skipped    `json:"skipped,omitempty"`
 	Objects    []Object     `json:"objects"`
 	NotChecked []NotChecked `json:"notChecked"`
 	Warnings   []string     `json:"warnings,omitempty"`
@@ -27,7 +30,30 @@ type Report struct {
 	unfinished bool
 }
 
-// Release is the result for one of the releases that were named.
+// Skipped is a release that a choice has passed over. It does not count against a clean result.
+type Skipped struct {
+	Name      string     `json:"name"`
+	Namespace string     `json:"namespace"` // of its records
+	Reason    SkipReason `json:"reason"`
+	Detail    string     `json:"detail"`
+}
+
+// SkipReason is why a release was skipped. A value never changes, but later versions may add more.
+type SkipReason string
+
+// The reasons.
+const (
+	SkipProtected SkipReason = "protected"
+	// SkipManaged is for a release that Flux or Fleet would install again.
+	SkipManaged SkipReason = "managed"
+	// SkipUntrusted is for a release that AllNamespaces may not take on its record's word.
+	SkipUntrusted SkipReason = "untrusted"
+	SkipBadTTL    SkipReason = "bad-ttl"
+	// SkipChanged is for a release that was chosen, and no longer met the choice when its turn came.
+	SkipChanged SkipReason = "changed"
+)
+
+// Release is the result for one of the releases that were named or chosen.
 type Release struct {
 	Name      string `json:"name"`
 	Namespace string `json:"namespace,omitempty"`
@@ -46,10 +72,12 @@ type Object struct {
 	UID        types.UID `json:"uid,omitempty"` // empty for a hook that a dry run would create
 	Owner      types.UID `json:"owner,omitempty"`
 	Release    string    `json:"release,omitempty"`
-	Outcome    Outcome   `json:"outcome"`
-	By         Actor     `json:"by,omitempty"`
-	Reason     Reason    `json:"reason"`
-	Detail     string    `json:"detail,omitempty"`
+	// ReleaseNamespace tells releases of one name apart.
+	ReleaseNamespace string  `json:"releaseNamespace,omitempty"`
+	Outcome          Outcome `json:"outcome"`
+	By               Actor   `json:"by,omitempty"`
+	Reason           Reason  `json:"reason"`
+	Detail           string  `json:"detail,omitempty"`
 	// Hint is a command that would remove the object or, if the uninstall has left it unusable, mend it.
 	Hint string `json:"hint,omitempty"`
 }
@@ -172,7 +200,7 @@ func (r *Report) merge(part *Report) {
 	for _, warning := range part.Warnings {
 		r.warn(warning)
 	}
-	r.Releases = append(r.Releases, part.Releases...)
+	r.Releases, r.Skipped = append(r.Releases, part.Releases...), append(r.Skipped, part.Skipped...)
 	r.blind, r.unfinished = r.blind || part.blind, r.unfinished || part.has(Remaining)
 	r.fail(part.err)
 }

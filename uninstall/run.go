@@ -30,7 +30,7 @@ func (c *connection) newRun(config engine.Config, common Common, command hint.Co
 		r.release = config.Task.Release.ReleaseID
 	}
 	config.Task.DeleteData, config.Task.ForcePods, config.Task.RemoveFinalizers = common.DeleteData, common.ForcePods, common.RemoveFinalizers
-	config.PretendGone, config.HookLog, config.Notify = c.pretendObjects.Clone(), c.HookLog, r.notify
+	config.PretendGone, config.HookLog, config.Notify = c.pretended.objects(), c.HookLog, r.notify
 	r.engine = engine.New(c.client, config)
 	return r
 }
@@ -52,23 +52,10 @@ func (r *run) warn(warning string) {
 
 // survey steps the engine until its plan is ready.
 func (r *run) survey(ctx context.Context) error {
-	return r.stepUntil(ctx, func(phase engine.Phase) bool { return phase == engine.Planned })
+	return r.engine.StepUntil(ctx, func(phase engine.Phase) bool { return phase == engine.Planned })
 }
 
-func (r *run) finish(ctx context.Context) error { return r.stepUntil(ctx, engine.Phase.Done) }
-
-func (r *run) stepUntil(ctx context.Context, reached func(engine.Phase) bool) error {
-	for !reached(r.engine.Phase()) {
-		wait, err := r.engine.Step(ctx)
-		if err == nil && wait > 0 {
-			err = cluster.Sleep(ctx, wait)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
+func (r *run) finish(ctx context.Context) error { return r.engine.StepUntil(ctx, engine.Phase.Done) }
 
 func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
 	if timeout == 0 {

@@ -77,7 +77,7 @@ func (c *connection) newSweeper(options SweepOptions, config engine.Config, comm
 	if options.AllNamespaces {
 		namespace = ""
 	}
-	others := c.store.Others(c.pretendReleases.Clone())
+	others := c.store.Others(c.pretended.releases())
 	var whole []plan.Kind
 	if options.Jobs {
 		whole = append(whole, plan.Job)

@@ -1,13 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/helm-tidy/helm-tidy/internal/doctor"
+	"github.com/helm-tidy/helm-tidy/internal/duration"
 	"github.com/helm-tidy/helm-tidy/internal/ui"
-	"github.com/helm-tidy/helm-tidy/uninstall"
 )
 
 func newDoctorCommand(g *globals) *cobra.Command {
@@ -43,7 +44,7 @@ everything.`,
 		meter.Close()
 
 		out := cmd.OutOrStdout()
-		if summary.Palette = g.color.Palette(out); !o.AllNamespaces {
+		if summary.Palette, summary.Width = g.color.Palette(out), ui.Width(out); !o.AllNamespaces {
 			summary.Namespace = g.Namespace()
 		}
 		var err error
@@ -52,22 +53,15 @@ everything.`,
 		} else {
 			err = ui.Encode(out, format, diagnosis)
 		}
-		switch code := diagnosis.ExitCode(); {
-		case err != nil:
-			return err
-		case code == uninstall.ExitClean, code == uninstall.ExitError:
-			return diagnosis.Err()
-		default:
-			return exitCode(code)
-		}
+		return cmp.Or(err, exit(diagnosis.ExitCode(), diagnosis.Err()))
 	}
 	addOutputFlag(cmd, &format)
 	flags := cmd.Flags()
 	flags.BoolVarP(&summary.Verbose, "verbose", "v", false, "list every object and command")
 	flags.BoolVarP(&o.AllNamespaces, "all-namespaces", "A", false, "look in all namespaces, and at cluster scope")
 	flags.BoolVar(&o.Probe, "probe", false, "time the garbage collector on a throwaway ConfigMap in the namespace")
-	flags.DurationVar(&o.MinAge, "min-age", time.Minute, "how long past its grace period a terminating object counts as stuck")
-	flags.DurationVar(&o.GCWait, "gc-wait", 10*time.Second, "how long the collector gets for the probe, and for what it owes")
-	flags.DurationVar(&o.Timeout, "timeout", 5*time.Minute, "time limit for the whole run; 0 is none")
+	duration.Var(flags, &o.MinAge, "min-age", time.Minute, "how long past its grace period a terminating object counts as stuck")
+	duration.Var(flags, &o.GCWait, "gc-wait", 10*time.Second, "how long the collector gets for the probe, and for what it owes")
+	duration.Var(flags, &o.Timeout, "timeout", 5*time.Minute, "time limit for the whole run; 0 is none")
 	return cmd
 }

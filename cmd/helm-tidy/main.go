@@ -31,7 +31,7 @@ func run() int {
 	if err == nil {
 		return 0
 	}
-	message := escape.Error(err)
+	message := escape.Error(explainFlagError(cmd, err))
 	if cmd.CalledAs() == "" { // the command is unknown, and cobra has put its suggestions on lines of their own
 		message = escape.Lines(err.Error())
 	}

@@ -32,7 +32,7 @@ func reference(root *cobra.Command) string {
 				fmt.Fprintf(&page, "\nAliases: %s.\n", strings.Join(cmd.Aliases, ", "))
 			}
 			block("sh", cmd.Example)
-			block("", cmd.NonInheritedFlags().FlagUsages())
+			block("", flagHelp(cmd, 0))
 		}
 	}
 	page.WriteString("\n## Global flags\n\nThey are Helm's, and so are their `HELM_*` variables.\n")

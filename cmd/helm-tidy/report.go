@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/helm-tidy/helm-tidy/internal/duration"
 	"github.com/helm-tidy/helm-tidy/internal/ui"
 	"github.com/helm-tidy/helm-tidy/uninstall"
 )
@@ -35,12 +36,12 @@ func completeFlag(cmd *cobra.Command, name string, values ...string) {
 }
 
 func addLookFlags(flags *pflag.FlagSet, o *uninstall.Common) {
-	flags.DurationVar(&o.Timeout, "timeout", 5*time.Minute, "time limit for the whole run, for each release; 0 is none")
+	duration.Var(flags, &o.Timeout, "timeout", 5*time.Minute, "time limit for the whole run, for each release; 0 is none")
 	flags.BoolVar(&o.Strict, "strict", false, "exit 3 if any type could not be read")
 }
 
 func addDeleteFlags(flags *pflag.FlagSet, o *uninstall.Common) {
-	flags.BoolVar(&o.DryRun, "dry-run", false, "show the plan and change nothing")
+	addDryRunFlag(flags, &o.DryRun, "show the plan and change nothing")
 	flags.BoolVar(&o.DeleteAbandoned, "delete-abandoned", false, "if the release has no record, remove the objects that Helm annotated for it")
 	flags.BoolVar(&o.ForcePods, "force-pods", false, "force-delete the pods to be removed that are past their grace period")
 	flags.StringArrayVar(&o.RemoveFinalizers, "remove-finalizer", nil, "take the finalizer `NAME` off the objects to be removed that are stuck on it (repeatable)")
@@ -60,12 +61,15 @@ func (r *reporter) run(cmd *cobra.Command, do func(uninstall.Target) *uninstall.
 	if err := r.print(cmd, report); err != nil {
 		return err
 	}
-	switch code := report.ExitCode(); code {
-	case uninstall.ExitClean, uninstall.ExitError:
-		return report.Err()
-	default:
-		return exitCode(code)
+	return exit(report.ExitCode(), report.Err())
+}
+
+// exit returns what makes the process end with the code, once the result has been printed.
+func exit(code int, err error) error {
+	if code == uninstall.ExitClean || code == uninstall.ExitError {
+		return err
 	}
+	return exitCode(code)
 }
 
 func (r *reporter) print(cmd *cobra.Command, report *uninstall.Report) error {
@@ -73,7 +77,7 @@ func (r *reporter) print(cmd *cobra.Command, report *uninstall.Report) error {
 	if r.format != ui.Text {
 		return ui.Encode(out, r.format, report)
 	}
-	summary := ui.Summary{Palette: r.color.Palette(out), Verbose: r.verbose}
+	summary := ui.Summary{Palette: r.color.Palette(out), Verbose: r.verbose, Width: ui.Width(out)}
 	if !r.allNamespaces {
 		summary.Namespace = r.Namespace()
 	}

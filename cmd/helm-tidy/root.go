@@ -36,7 +36,10 @@ nothing of anyone else's was touched.`,
   helm tidy uninstall shop -n demo
 
   # Find what earlier uninstalls left behind
-  helm tidy scan -A`,
+  helm tidy scan -A
+
+  # Check that a chart leaves nothing
+  helm tidy verify ./chart`,
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 		CompletionOptions: cobra.CompletionOptions{HiddenDefaultCmd: true},
@@ -53,7 +56,9 @@ nothing of anyone else's was touched.`,
 		flags.Lookup(name).Hidden = true // accepted because Helm has them
 	}
 
-	root.AddCommand(newUninstallCommand(g), newScanCommand(g), newSweepCommand(g), newDoctorCommand(g), newWatchCommand(g), newVersionCommand())
+	root.AddCommand(newUninstallCommand(g), newScanCommand(g), newSweepCommand(g), newDoctorCommand(g), newWatchCommand(g), newVerifyCommand(g), newVersionCommand())
 	addRenderCommands(root, g.EnvSettings)
+	cobra.CheckErr(root.RegisterFlagCompletionFunc("namespace", g.completeNamespaces))
+	groupHelp(root)
 	return root
 }

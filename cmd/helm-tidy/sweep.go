@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/helm-tidy/helm-tidy/internal/duration"
 	"github.com/helm-tidy/helm-tidy/uninstall"
 )
 
@@ -38,10 +39,14 @@ The exit codes are those of 'helm tidy uninstall'.`,
 	}
 	flags := cmd.Flags()
 	addDeleteFlags(flags, &o.Common)
-	flags.DurationVar(&o.MinAge, "min-age", 10*time.Minute, "keep what was created, completed or deleted more recently than this; 0 with a name")
+	duration.Var(flags, &o.MinAge, "min-age", 10*time.Minute, "keep what was created, completed or deleted more recently than this; 0 with a name")
 	flags.IntVar(&o.MaxDeletes, "max-deletes", uninstall.DefaultMaxDeletes, "refuse, and delete nothing, if there is more than this to delete")
 	flags.BoolVar(&o.OldestFirst, "oldest-first", false, "with --jobs, take the oldest Jobs that fit into --max-deletes, instead of refusing")
 	flags.BoolVar(&o.Event, "event", false, "record a Kubernetes Event in each namespace where something was removed, and for a refusal")
+	groupFlags(cmd, "What to take", "all-namespaces", "jobs", "selector", "delete-data", "delete-abandoned")
+	groupFlags(cmd, "Limits", "dry-run", "min-age", "max-deletes", "oldest-first", "timeout")
+	groupFlags(cmd, "When something is stuck", "force-pods", "remove-finalizer")
+	groupFlags(cmd, "The report", "output", "verbose", "strict", "event")
 	return cmd
 }
 

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -11,10 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/spf13/cobra"
 	"helm.sh/helm/v3/pkg/helmpath"
 	"k8s.io/client-go/tools/clientcmd"
 
@@ -74,18 +71,4 @@ func (l requestLog) RoundTrip(request *http.Request) (*http.Response, error) {
 	_, _ = fmt.Fprintf(l.out, "debug: %s %s %s: %s in %s\n", started.Format("15:04:05.000"), request.Method, request.URL.RequestURI(),
 		result, time.Since(started).Round(time.Millisecond))
 	return response, err
-}
-
-const completionTimeout = 5 * time.Second
-
-func (g *globals) completeReleases(cmd *cobra.Command, given []string, prefix string) ([]string, cobra.ShellCompDirective) {
-	ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
-	defer cancel()
-	var names []string
-	if target, err := g.target(io.Discard); err == nil {
-		names, _ = uninstall.Releases(ctx, target) // a shell has nowhere to show an error
-	}
-	return slices.DeleteFunc(names, func(name string) bool {
-		return !strings.HasPrefix(name, prefix) || slices.Contains(given, name)
-	}), cobra.ShellCompDirectiveNoFileComp
 }

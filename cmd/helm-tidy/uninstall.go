@@ -8,19 +8,27 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/helm-tidy/helm-tidy/internal/duration"
+	"github.com/helm-tidy/helm-tidy/internal/track"
 	"github.com/helm-tidy/helm-tidy/uninstall"
 )
+
+var choiceFlags = []string{"all", "selector", "older-than", "expired", "all-namespaces"}
 
 func newUninstallCommand(g *globals) *cobra.Command {
 	var o uninstall.Options
 	cmd := &cobra.Command{
-		Use:        "uninstall RELEASE...",
+		Use:        "uninstall RELEASE... | CHOICE",
 		Aliases:    []string{"del", "delete", "un"},
 		SuggestFor: []string{"remove", "rm"},
 		Short:      "Uninstall, remove what the garbage collector leaves, and prove the result",
 		Long: `Uninstall releases, wait for the garbage collector, remove what it leaves, and
 prove the result. It takes every flag of 'helm uninstall', and works on any
 release, whether or not it was installed through the post-renderer.
+
+In place of names, --all, -l, --older-than and --expired choose the releases. A
+release must meet all that are given. A choice skips the releases that are
+protected, or that Flux or Fleet manages. If nothing is chosen, it exits 0.
 
 If it is interrupted or runs out of time, the same command carries on.
 
@@ -36,10 +44,22 @@ Exit codes:
   helm tidy uninstall shop -n demo
 
   # Leave the cluster as it was before the install, in a pipeline
-  helm tidy uninstall shop -n demo --delete-all --chart ./shop --ignore-not-found -o json`,
-		Args: func(_ *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				return errors.New("name the release to uninstall, as in: helm tidy uninstall shop -n demo")
+  helm tidy uninstall shop -n demo --delete-all --chart ./shop --ignore-not-found -o json
+
+  # Remove a whole environment
+  helm tidy uninstall --all -n pr-17 --delete-all
+
+  # Remove the releases that have passed their --release-ttl, in every namespace
+  helm tidy uninstall --expired -A --delete-all`,
+		Args: func(cmd *cobra.Command, args []string) error {
+			// An unset variable in a script must not widen the choice.
+			switch given := cmd.Flags().Changed; {
+			case given("selector") && o.Selector == "":
+				return errors.New("-l is empty, which would choose every release; if you mean that, give --all")
+			case given("older-than") && o.OlderThan == 0:
+				return errors.New("--older-than is 0, which would choose every release; if you mean that, give --all")
+			case len(args) == 0 && !slices.ContainsFunc(choiceFlags, given):
+				return errors.New("name the release to uninstall, as in: helm tidy uninstall shop -n demo; or choose releases with --all, -l, --older-than or --expired")
 			}
 			return nil
 		},
@@ -50,6 +70,7 @@ Exit codes:
 		if cmd.Flags().Changed("chart") && o.Chart == "" { // an unset variable in a script
 			return errors.New("--chart is empty")
 		}
+		reporter.allNamespaces = o.AllNamespaces
 		return reporter.run(cmd, func(target uninstall.Target) *uninstall.Report {
 			return uninstall.Run(cmd.Context(), target, o, releases...)
 		})
@@ -64,7 +85,7 @@ Exit codes:
 	flags.BoolVar(&o.KeepHistory, "keep-history", false, "mark the release as uninstalled, and keep its history")
 	flags.BoolVar(&o.NoHooks, "no-hooks", false, "do not run the delete hooks")
 	flags.VarPF(new(waitFlag), "wait", "", "accepted for Helm's sake: tidy always waits").NoOptDefVal = "true"
-	flags.DurationVar(&o.GCWait, "gc-wait", time.Second, "how long the garbage collector gets before tidy does its work")
+	duration.Var(flags, &o.GCWait, "gc-wait", time.Second, "how long the garbage collector gets before tidy does its work")
 	flags.BoolVar(&o.DeleteData, "delete-data", false, "also remove StatefulSet claims, and hooks that are claims, volumes or Secrets")
 	flags.BoolVar(&o.DeleteCRDs, "delete-crds", false, "also remove the CRDs from crds/ or hooks, where nobody else has objects of them")
 	flags.BoolVar(&o.DeleteNamespace, "delete-namespace", false, "also remove the release's namespace, if nothing else is in it")
@@ -74,6 +95,18 @@ Exit codes:
 	flags.StringVar(&o.Chart, "chart", "", "the release's `CHART` (folder, archive, repo/name or oci://), to find the CRDs of its subcharts")
 	flags.BoolVar(&o.PlainHTTP, "plain-http", false, "fetch --chart from an OCI registry that has no TLS")
 	flags.BoolVar(&o.AllowCollateral, "allow-collateral", false, "go ahead although a CRD or Namespace in the manifest would take other objects with it")
+	flags.BoolVar(&o.AllowProtected, "allow-protected", false, "uninstall a named release although it has the label "+track.Protect)
+	flags.BoolVar(&o.All, "all", false, "choose every release in the namespace")
+	flags.StringVarP(&o.Selector, "selector", "l", "", "choose the releases whose labels match, as 'helm list -l' does")
+	duration.Var(flags, &o.OlderThan, "older-than", 0, "choose the releases that were last deployed longer ago than this, such as 3d")
+	flags.BoolVar(&o.Expired, "expired", false, "choose the releases that were last deployed longer ago than their label "+track.ReleaseTTL)
+	flags.BoolVarP(&o.AllNamespaces, "all-namespaces", "A", false, "choose in every namespace; needs --expired, or -l with a label that the releases must have")
+	flags.StringSliceVar(&o.TrustedNamespaces, "trusted-namespaces", nil, "with -A, the namespaces, or *, whose releases may have delete hooks or objects elsewhere")
+	groupFlags(cmd, "Choosing releases", append(slices.Clip(choiceFlags), "trusted-namespaces")...)
+	groupFlags(cmd, "Removing more", "delete-all", "delete-data", "delete-crds", "delete-generated", "delete-namespace", "delete-webhooks", "delete-abandoned", "chart", "plain-http")
+	groupFlags(cmd, "When it refuses, or something is stuck", "allow-collateral", "allow-protected", "force-pods", "remove-finalizer", "gc-wait")
+	groupFlags(cmd, "As in helm uninstall", "cascade", "description", "dry-run", "ignore-not-found", "keep-history", "no-hooks", "timeout", "wait")
+	groupFlags(cmd, "The report", "output", "verbose", "strict")
 	completeFlag(cmd, "cascade", string(uninstall.Background), string(uninstall.Foreground), string(uninstall.Orphan))
 	return cmd
 }

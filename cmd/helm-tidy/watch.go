@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/helm-tidy/helm-tidy/internal/duration"
 	"github.com/helm-tidy/helm-tidy/internal/ui"
 	"github.com/helm-tidy/helm-tidy/internal/watch"
 	"github.com/helm-tidy/helm-tidy/uninstall"
@@ -63,13 +64,15 @@ able to read Secrets, because that is where Helm keeps its records.`,
 	completeFlag(cmd, "output", string(ui.Text), string(ui.JSON))
 	flags.BoolVarP(&allNamespaces, "all-namespaces", "A", false, "watch the records of all namespaces")
 	flags.StringVar(&o.StateNamespace, "state-namespace", "", "where to keep the inventories; by default the pod's own namespace, or else the watched one")
-	flags.DurationVar(&o.Grace, "grace", time.Minute, "how long a release must have been gone")
+	duration.Var(flags, &o.Grace, "grace", time.Minute, "how long a release must have been gone")
 	flags.StringSliceVar(&o.TrustedNamespaces, "trusted-namespaces", nil, "namespaces, or *, whose records may reach beyond their own namespace")
-	flags.BoolVar(&o.DryRun, "dry-run", false, "log each plan, and change nothing")
+	addDryRunFlag(flags, &o.DryRun, "log each plan, and change nothing")
 	flags.IntVar(&o.MaxDeletes, "max-deletes", uninstall.DefaultMaxDeletes, "leave a release alone if it has more than this to delete")
 	flags.BoolVar(&o.LeaderElect, "leader-elect", false, "work only while holding a Lease in the state namespace")
 	flags.StringVar(&o.MetricsAddress, "metrics-bind-address", "", "serve /metrics at this `host:port`")
 	flags.StringVar(&o.HealthAddress, "health-probe-bind-address", "", "serve /healthz and /readyz at this `host:port`")
+	groupFlags(cmd, "What to finish", "all-namespaces", "trusted-namespaces", "grace", "max-deletes", "dry-run")
+	groupFlags(cmd, "Running as a service", "state-namespace", "leader-elect", "metrics-bind-address", "health-probe-bind-address", "output")
 	return cmd
 }
 

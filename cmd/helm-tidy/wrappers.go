@@ -15,7 +15,10 @@ import (
 func newWrapperCommands(settings *cli.EnvSettings) []*cobra.Command {
 	return []*cobra.Command{
 		newWrapperCommand(settings, wrap.Install, "[NAME] CHART", `  helm tidy install shop ./chart -n demo --create-namespace
-  helm tidy install ./chart --generate-name --job-ttl 1h`),
+  helm tidy install ./chart --generate-name --job-ttl 1h
+
+  # A preview environment that 'uninstall --expired' removes two days after its last upgrade
+  helm tidy install shop ./chart -n pr-17 --create-namespace --release-ttl 2d`),
 		newWrapperCommand(settings, wrap.Upgrade, "NAME CHART", `  helm tidy upgrade --install shop ./chart -f values.yaml
 
   # Adopt a release without restarting its pods, or running its plain Jobs again later
@@ -52,6 +55,6 @@ of your own runs first. The exit status is Helm's.`, verb),
 			return err
 		},
 	}
-	cmd.Flags().AddFlagSet(wrap.Flags(&postrender.Renderer{JobTTLScope: postrender.AllJobs}))
+	cmd.Flags().AddFlagSet(wrap.Flags(verb, &postrender.Renderer{JobTTLScope: postrender.AllJobs}))
 	return cmd
 }

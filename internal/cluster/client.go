@@ -66,8 +66,11 @@ func Connect(ctx context.Context, config *rest.Config) (*Client, error) {
 	if config.Dial == nil && config.Transport == nil {
 		config.Dial = (&net.Dialer{Timeout: dialTimeout, KeepAlive: 30 * time.Second}).DialContext
 	}
+	slots := make(chan struct{}, c.inFlight)
 	config.WarningHandler = rest.NoWarnings{}
-	config.Wrap(func(next http.RoundTripper) http.RoundTripper { return &patientTransport{next: next, clock: c.clock} })
+	config.Wrap(func(next http.RoundTripper) http.RoundTripper {
+		return &patientTransport{next: boundedTransport{next, slots}, clock: c.clock}
+	})
 
 	if err := c.dial(); err != nil {
 		return nil, explain(err, config)

@@ -3,6 +3,7 @@ package cluster
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -88,8 +89,8 @@ func anyVersion[T any](c *Client, kind plan.Kind, read func(schema.GroupVersionR
 // List returns the objects in the scope that match the label selector.
 func (c *Client) List(ctx context.Context, scope plan.Scope, selector string, depth Depth) ([]*plan.Object, error) {
 	list := func(ctx context.Context) ([]*plan.Object, error) { return c.list(ctx, scope, selector, depth) }
-	if c.shared != nil && selector == "" {
-		return c.shared.list(ctx, listKey{scope, depth}, list)
+	if c.shared != nil && !strings.Contains(selector, "name=") { // no other release would ask for one release's records
+		return c.shared.list(ctx, listKey{scope, selector, depth}, list)
 	}
 	return list(ctx)
 }

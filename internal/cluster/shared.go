@@ -24,8 +24,9 @@ type sharedReads struct {
 }
 
 type listKey struct {
-	scope plan.Scope
-	depth Depth
+	scope    plan.Scope
+	selector string
+	depth    Depth
 }
 
 // list gives each caller objects of its own, because a View adds to them.

@@ -72,6 +72,25 @@ func rewind(request *http.Request) (*http.Request, bool) {
 	return again, err == nil
 }
 
+// boundedTransport keeps the bound on requests in flight when several runs share the client. A request counts
+// until its reply begins, so a watch does not hold a slot.
+type boundedTransport struct {
+	next  http.RoundTripper
+	slots chan struct{}
+}
+
+func (t boundedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	select {
+	case t.slots <- struct{}{}:
+		defer func() { <-t.slots }()
+		return t.next.RoundTrip(request)
+	case <-request.Context().Done():
+		return nil, request.Context().Err()
+	}
+}
+
+func (t boundedTransport) WrappedRoundTripper() http.RoundTripper { return t.next }
+
 // patientLimiter does not give up early on a turn that would come after the deadline. That error would
 // pass for an unreadable type, and the run would carry on with a partial view.
 type patientLimiter struct{ flowcontrol.RateLimiter }

@@ -120,6 +120,20 @@ func (e *Engine) Step(ctx context.Context) (time.Duration, error) {
 	return wait, err
 }
 
+// StepUntil steps, and sleeps in between, until the run has reached such a phase.
+func (e *Engine) StepUntil(ctx context.Context, reached func(Phase) bool) error {
+	for !reached(e.phase) {
+		wait, err := e.Step(ctx)
+		if err == nil && wait > 0 {
+			err = cluster.Sleep(ctx, wait)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // Every case may be run again after an error.
 func (e *Engine) step(ctx context.Context) (time.Duration, error) {
 	switch e.phase {

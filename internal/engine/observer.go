@@ -150,3 +150,17 @@ func (o *Observer) completeWorld() {
 		o.view.Objects[object.UID] = object
 	}
 }
+
+// FindManagers returns, for each release, why Flux or Fleet may install it again, or nil. The releases share the listings.
+func FindManagers(ctx context.Context, client *cluster.Client, releases ...*plan.Inventory) ([]*plan.Doubt, error) {
+	o := NewObserver(client, plan.Task{Mode: plan.FindManager}, Reach{whole: deploymentKinds}, nil)
+	doubts := make([]*plan.Doubt, len(releases))
+	for i, release := range releases {
+		o.task.Release = release
+		if err := o.replan(ctx); err != nil {
+			return nil, err
+		}
+		doubts[i] = o.plan.Doubt
+	}
+	return doubts, nil
+}

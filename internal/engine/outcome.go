@@ -71,7 +71,7 @@ func (e *Engine) Explain(ctx context.Context, outcomes []Outcome) {
 }
 
 // CollectorIdle reports whether the engine had to remove dependents, and the collector removed none.
-func (e *Engine) CollectorIdle() bool { return e.ledger.collectorIdle() }
+func (e *Engine) CollectorIdle() bool { return !e.patience.waived && e.ledger.collectorIdle() }
 
 func (e *Engine) notDeleted(entry *entry) *Remains {
 	if entry.refusal != nil {

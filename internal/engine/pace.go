@@ -1,6 +1,10 @@
 package engine
 
-import "time"
+import (
+	"time"
+
+	"github.com/helm-tidy/helm-tidy/internal/plan"
+)
 
 // pace spaces the looks: closely at first, as most waits are short, then at a few requests a second.
 type pace struct {
@@ -33,6 +37,30 @@ func (p *pace) progress() {
 type patience struct {
 	budget time.Duration
 	since  time.Time // zero while it does not run
+	// waived is true if the collector got no time, because it could not have finished in it.
+	waived bool
+}
+
+// The garbage collector's default limits: deletes a second, and how many it may send at once.
+const (
+	collectorRate  = 20
+	collectorBurst = 30
+)
+
+// weighBacklog gives up waiting for the collector if it has more to do than it could in the time that it has left.
+func (e *Engine) weighBacklog() {
+	left, backlog := e.patience.left(), 0
+	if left <= 0 {
+		return
+	}
+	for _, v := range e.plan.Verdicts {
+		if v.Fate == plan.Goes && len(v.Owners) > 0 && !v.Deleting() && v.Wait == nil {
+			backlog++
+		}
+	}
+	if float64(backlog) > collectorBurst+collectorRate*left.Seconds() {
+		e.patience = patience{waived: true}
+	}
 }
 
 func (p *patience) left() time.Duration {

@@ -48,7 +48,14 @@ const triesPerLook = 3
 // sendStage sends every write that the plan allows up to this stage. It reports whether it held back
 // some of the collector's work, because the collector's time has not run out.
 func (e *Engine) sendStage(ctx context.Context, stage plan.Stage) (deferred bool, err error) {
-	err = e.sendWaves(ctx, func() []plan.Step {
+	e.weighBacklog()
+	below := func(sent []plan.Step) []plan.Step {
+		if e.patience.left() > 0 {
+			return nil
+		}
+		return e.sendable(e.plan.StepsBelow(sent, stage))
+	}
+	err = e.sendWavesAndBelow(ctx, below, func() []plan.Step {
 		patient := e.patience.left() > 0
 		deferred = false
 		steps := e.sendable(slices.DeleteFunc(e.plan.Steps(stage), func(step plan.Step) bool {
@@ -72,12 +79,23 @@ func (e *Engine) sendable(steps []plan.Step) []plan.Step {
 // sendWaves sends the steps that due returns, plans again, and repeats until there are none. So
 // owners go before their dependents.
 func (e *Engine) sendWaves(ctx context.Context, due func() []plan.Step) error {
+	return e.sendWavesAndBelow(ctx, func([]plan.Step) []plan.Step { return nil }, due)
+}
+
+// sendWavesAndBelow follows each wave with the steps that below returns for it, before it plans again.
+func (e *Engine) sendWavesAndBelow(ctx context.Context, below func([]plan.Step) []plan.Step, due func() []plan.Step) error {
 	for steps := due(); len(steps) > 0; steps = due() {
 		if err := e.verify(ctx, steps); err != nil {
 			return err
 		}
 		verified := slices.ContainsFunc(steps, takesContents)
-		err := e.sendWave(ctx, slices.DeleteFunc(due(), func(step plan.Step) bool { return takesContents(step) && !verified }))
+		wave := slices.DeleteFunc(due(), func(step plan.Step) bool { return takesContents(step) && !verified })
+		err := e.sendWave(ctx, wave)
+		for wave = below(wave); err == nil && len(wave) > 0; wave = below(wave) {
+			if err = e.Record.Check(ctx); err == nil {
+				err = e.sendWave(ctx, wave)
+			}
+		}
 		if err := cmp.Or(err, e.replan(ctx)); err != nil {
 			return err
 		}
@@ -209,6 +227,8 @@ func (e *Engine) credit(step plan.Step) credit {
 		return credit{ByTidy, "was stuck on a finalizer"}
 	case step.ForHook:
 		return credit{by: ByHelm}
+	case step.AwaitsCollector && e.patience.waived:
+		return credit{ByTidy, "too many for the collector to clear in " + e.CollectorWait.String()}
 	case step.AwaitsCollector && e.CollectorWait > 0:
 		return credit{ByTidy, "the collector had not acted in " + e.CollectorWait.String()}
 	case step.Proof == plan.ProofRecreated, step.Proof != plan.ProofHook && e.ledger.recreated(step.Object):

@@ -36,7 +36,6 @@ var (
 	Etcd         = Tool{"etcd", "3.4.16"}
 	Kustomize    = Tool{"kustomize", "5.8.1"}
 	Helmfile     = Tool{"helmfile", "1.5.2"}
-	Jq           = Tool{"jq", "1.8.2"}
 	GolangciLint = Tool{"golangci-lint", "2.12.2"}
 	Shellcheck   = Tool{"shellcheck", "0.11.0"}
 	Actionlint   = Tool{"actionlint", "1.7.12"}

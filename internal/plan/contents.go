@@ -40,6 +40,9 @@ func (c Collateral) String() string {
 // contents returns what would go with the container and is not going by itself.
 func (p *planner) contents(container *Object) Collateral {
 	found := Collateral{Container: container}
+	if p.Disposable && container.Ref == (Ref{Kind: Namespace, Name: p.Release.Namespace}) {
+		return found
+	}
 	scopes := p.inside(container)
 	if container.Kind == Namespace {
 		found.Unread = slices.DeleteFunc(p.Undiscovered.UnsortedList(), p.apiGoes)
@@ -57,7 +60,7 @@ func (p *planner) contents(container *Object) Collateral {
 			continue
 		}
 		for _, o := range objects {
-			if !p.goes(o.UID) && !everyNamespaceHas(o) && !p.staleEndpoints(o) && !p.Release.Records.Has(o.Ref) {
+			if !p.goes(o.UID) && !EveryNamespaceHas(o) && !p.staleEndpoints(o) && !p.Release.Records.Has(o.Ref) {
 				found.Objects = append(found.Objects, o)
 			}
 		}
@@ -94,7 +97,8 @@ func (p *planner) inside(container *Object) []Scope {
 	return scopes
 }
 
-func everyNamespaceHas(o *Object) bool {
+// EveryNamespaceHas reports whether Kubernetes itself puts the object into each namespace.
+func EveryNamespaceHas(o *Object) bool {
 	switch o.Kind {
 	case ServiceAccount:
 		return o.Name == "default"

@@ -93,6 +93,16 @@ func awaitsSuccessor(v view) *Doubt {
 	return nil
 }
 
+// managedByRemoteFleet covers a downstream cluster, whose BundleDeployments are in the management cluster.
+func managedByRemoteFleet(v view) *Doubt {
+	for mark := range v.release().Marks {
+		if mark.Key == fleetHash && v.typeOf(FleetBundleDeployment).Resource == "" {
+			return &Doubt{Cause: Unreadable, Detail: "Fleet installed it, and its BundleDeployment is in another cluster"}
+		}
+	}
+	return nil
+}
+
 // notUninstalled asks that nothing of the latest manifest lives on, and for some sign of an uninstall.
 //
 // An object that cannot be read may live on. That is tolerated only away from the record's namespace, and if another

@@ -8,5 +8,5 @@ var keepPolicyObjection = Objection{Reason: ReasonKeepPolicy, Detail: "has helm.
 func keepPolicy(v view, o *Object, _ Proof) (Objection, bool) {
 	hook, isHook := v.release().hookOf(o)
 	keep := (o.annotated(track.HelmResourcePolicy) && !inheritsAnnotations(o)) || v.release().Manifest[o.Ref].Keep || (isHook && hook.Keep)
-	return keepPolicyObjection, keep
+	return keepPolicyObjection, keep && !v.options().Disposable
 }

@@ -32,7 +32,7 @@ func shared(v view, o *Object, proof Proof) (Objection, bool) {
 		if !options.DeleteNamespace && !v.contents(o).Any() {
 			return objection(mayHoldOthers, "--delete-namespace")
 		}
-	case o.Kind == Namespace && !release.CRDFolder.Has(o.Ref):
+	case o.Kind == Namespace && !release.CRDFolder.Has(o.Ref) && !options.Disposable:
 		return objection(mayHoldOthers, "")
 	case !options.DeleteCRDs:
 		return objection(mayHoldOthers, "--delete-crds")

@@ -102,7 +102,7 @@ func resemblance(v view, o *Object) (detail string, ok bool) {
 	release := v.release()
 	// A HelmRelease is named like its release, and is its cause rather than its leftover.
 	deploys := o.Kind == FluxHelmRelease || o.Kind == FleetBundleDeployment
-	if release.annotatedForOther(o) || isRecord(o) || everyNamespaceHas(o) || deploys {
+	if release.annotatedForOther(o) || isRecord(o) || EveryNamespaceHas(o) || deploys {
 		return "", false
 	}
 	switch leadTo(v, o) {

@@ -85,6 +85,9 @@ var Finish = &Mode{
 // AwaitFinish plans nothing. It tells whether Finish would have doubts, from far fewer listings.
 var AwaitFinish = &Mode{doubts: finishDoubts, stage: oneStage}
 
+// FindManager plans nothing either. Its doubt is that Flux or Fleet manages the release.
+var FindManager = &Mode{doubts: []doubtRule{stillAskedFor, managedByRemoteFleet}, stage: oneStage}
+
 var (
 	finishDoubts = []doubtRule{installedElsewhere, stillAskedFor, notUninstalled, awaitsSuccessor}
 
@@ -94,6 +97,7 @@ var (
 
 // The exceptions are for what plain Helm deletes too: its latest manifest, and hooks by their delete policy.
 var releaseGuards = []guard{
+	untrusted,
 	otherRelease,
 	unreadRecords,
 	except(keepPolicy, ProofHookPolicy, ProofKeptCRD),
@@ -105,7 +109,7 @@ var releaseGuards = []guard{
 	except(data, ProofManifest, ProofHookPolicy),
 	keyToData,
 	inUse,
-	except(ownsGuarded(otherRelease, keepPolicy, otherDeployer, shared, data), ProofManifest, ProofDescendant),
+	except(ownsGuarded(untrusted, otherRelease, keepPolicy, otherDeployer, shared, data), ProofManifest, ProofDescendant),
 }
 
 // SweepRelease removes the leftovers of a release that has no record.

@@ -1,6 +1,11 @@
 package plan
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+)
 
 // Need is how surely one release needs another in order to be uninstalled.
 type Need int
@@ -56,6 +61,31 @@ func (r *Inventory) shipsDriver(name string) bool { return r.Lists(Ref{Kind: CSI
 // MayOperate reports whether the release gives its workloads any rights, without which it can lift no finalizer.
 func (r *Inventory) MayOperate() bool { return len(rightsOf(r.described()).bindings) > 0 }
 
+// MayBeNeeded is false of a release for which NeedFor can only say NoNeed. Most are such, and it is far cheaper.
+func (r *Inventory) MayBeNeeded() bool {
+	for ref := range r.Refs() {
+		if IsContainer(ref.Kind) || ref.Kind == CSIDriver || isBinding(ref.Kind) {
+			return true
+		}
+	}
+	return false
+}
+
+// Shareable returns the names that two releases may both have a claim to: what the release lists and what it points at.
+// Uninstalled at the same time, each would keep such an object for the other's sake.
+func (r *Inventory) Shareable() (listed, pointedAt sets.Set[Ref]) {
+	pointedAt = sets.New[Ref]()
+	for _, d := range r.described() {
+		for _, pointer := range d.Pointers {
+			if target := pointer.Ref; target.Kind == Secret || target.Kind == ConfigMap || target.Kind == Claim {
+				target.Namespace = cmp.Or(target.Namespace, d.home)
+				pointedAt.Insert(target)
+			}
+		}
+	}
+	return r.Refs().Union(sets.KeySet(r.GeneratedHooks)), pointedAt
+}
+
 // Order sorts releases so that each goes before those that it needs, and otherwise keeps their order.
 // Where releases need each other, the surer need wins.
 func Order[R comparable](releases []R, need func(release, other R) Need) []R {
@@ -71,6 +101,9 @@ func Order[R comparable](releases []R, need func(release, other R) Need) []R {
 			}
 			if strongest < least {
 				next, least = i, strongest
+			}
+			if least == NoNeed {
+				break
 			}
 		}
 		ordered = append(ordered, left[next])

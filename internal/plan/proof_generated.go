@@ -19,7 +19,7 @@ func generated(v view, o *Object) (Proof, bool) {
 // mayBeGenerated is the first two conditions.
 func mayBeGenerated(v view, o *Object) bool {
 	release := v.release()
-	if len(o.Owners) > 0 || !release.noOlder(o) || !writtenByProgram(o) || release.Lists(o.Ref) || isRecord(o) || everyNamespaceHas(o) {
+	if len(o.Owners) > 0 || !release.noOlder(o) || !writtenByProgram(o) || release.Lists(o.Ref) || isRecord(o) || EveryNamespaceHas(o) {
 		return false
 	}
 	return (o.Namespace == release.Namespace && instanceOf(o) == release.Name) ||

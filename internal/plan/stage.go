@@ -28,10 +28,10 @@ func (p *planner) assignStages(collateral []Collateral) {
 	for _, v := range p.verdicts {
 		v.Stage = p.Mode.stage(p, v)
 	}
-	inherited := map[*Verdict]Stage{}
+	inherited, known := map[*Verdict]Stage{}, map[types.UID]Stage{}
 	for _, v := range p.verdicts {
 		if v.Going() && p.followsOwner(v) {
-			inherited[v] = max(p.ownersStage(v.Object, sets.New(v.UID)), Rest)
+			inherited[v] = max(p.ownersStage(v.Object, known), Rest)
 		}
 	}
 	for v, stage := range inherited {
@@ -81,8 +81,27 @@ func uninstallStage(v view, verdict *Verdict) Stage {
 	return Rest
 }
 
-// ownersStage returns the stage by which all that the object descends from has been deleted.
-func (p *planner) ownersStage(o *Object, seen sets.Set[types.UID]) Stage {
+// ownersStage returns the stage by which all that the object descends from has been deleted. It follows a line of
+// sole owners upwards only as far as the first whose answer is known, and then knows it for the whole line.
+func (p *planner) ownersStage(o *Object, known map[types.UID]Stage) Stage {
+	line := sets.New[types.UID]()
+	stage, found := known[o.UID]
+	for ; !found; stage, found = known[o.UID] {
+		line.Insert(o.UID)
+		owners := p.liveOwners(o)
+		if len(owners) != 1 || line.Has(owners[0].UID) || p.verdicts[owners[0].UID] == nil || !p.followsOwner(p.verdicts[owners[0].UID]) {
+			stage = p.latestStageAbove(o, sets.New(o.UID))
+			break
+		}
+		o = owners[0]
+	}
+	for uid := range line {
+		known[uid] = stage
+	}
+	return stage
+}
+
+func (p *planner) latestStageAbove(o *Object, seen sets.Set[types.UID]) Stage {
 	stage := Admission
 	for _, owner := range p.liveOwners(o) {
 		verdict := p.verdicts[owner.UID]
@@ -91,7 +110,7 @@ func (p *planner) ownersStage(o *Object, seen sets.Set[types.UID]) Stage {
 		}
 		seen.Insert(owner.UID)
 		if p.followsOwner(verdict) {
-			stage = max(stage, p.ownersStage(owner, seen))
+			stage = max(stage, p.latestStageAbove(owner, seen))
 		} else {
 			stage = max(stage, verdict.Stage)
 		}

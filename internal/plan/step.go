@@ -6,6 +6,8 @@ import (
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // Action is a write that a plan allows.
@@ -50,6 +52,26 @@ func (p *Plan) Steps(stage Stage) []Step {
 	for _, v := range p.Verdicts {
 		if step, ok := p.planner.step(v, stage); ok {
 			steps = append(steps, step)
+		}
+	}
+	return steps
+}
+
+// StepsBelow returns the deletes that have become possible because the objects of these steps have gone from the
+// world. They are of dependents that this plan has judged already, so a deep chain of owners needs no plan for each link.
+func (p *Plan) StepsBelow(sent []Step, stage Stage) []Step {
+	var steps []Step
+	seen, world := sets.New[types.UID](), p.planner.World
+	for _, owner := range sent {
+		for _, o := range p.planner.dependents[owner.UID] {
+			v := p.Verdict(o.UID)
+			if !world.Gone.Has(owner.UID) || world.Objects[o.UID] != o || seen.Has(o.UID) || v == nil || v.Proof != ProofDescendant || o.Deleting() || IsContainer(o.Kind) {
+				continue
+			}
+			if step, ok := p.planner.step(v, stage); ok {
+				steps = append(steps, step)
+				seen.Insert(o.UID)
+			}
 		}
 	}
 	return steps
@@ -113,7 +135,7 @@ func (p *planner) collectorsStep(v *Verdict, action Action) Step {
 // wait for ever, so there the owner gives way.
 func (p *planner) released(o *Object) bool {
 	return !slices.ContainsFunc(p.liveOwners(o), func(owner *Object) bool {
-		return !owner.Foreground() && (!p.owns(o, owner.UID) || !p.partlyReleased(o))
+		return !owner.Foreground() && (!p.partlyReleased(o) || !p.owns(o, owner.UID))
 	})
 }
 

@@ -29,6 +29,9 @@ type Options struct {
 	DeleteKeptCRDs  bool // those that the chart itself marked keep
 	AllowCollateral bool
 
+	// Disposable is for a release that verify has installed, in a namespace of its own. Nothing of it is worth
+	// keeping, and whatever is in that namespace is the release's.
+	Disposable bool
 	// DataByLabel lets a Namespace's label helm-tidy/delete-data stand in for DeleteData there.
 	DataByLabel bool
 	// ConfinedTo, if set, is the one namespace about which the release's record is believed.

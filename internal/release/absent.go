@@ -55,7 +55,7 @@ func (a Absent) Unfinished(ctx context.Context) (string, error) {
 // history, whichever driver holds it. It reads metadata only, unless there is a record of that name.
 func (s *Store) CheckUninstalled(ctx context.Context, id plan.ReleaseID) error {
 	for _, driver := range s.others {
-		stamps, err := driver.stamps(ctx, s.namespace, named(id.Name))
+		stamps, err := stampsOf(ctx, driver, s.namespace, named(id.Name))
 		if err != nil {
 			return fmt.Errorf("checking that it has not been installed again: %w", err)
 		}

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 )
@@ -18,7 +19,8 @@ const cacheFormat = 2
 // cache remembers what other releases' records list, by UID and resourceVersion, in one file for each
 // cluster. It only saves time, so a file that cannot be read or written is no error.
 type cache struct {
-	path      string // empty for none
+	mu        sync.Mutex // held for the whole of a decode, so that releases which go at the same time decode each record once
+	path      string     // empty for none
 	revisions map[string]*revision
 	added     bool
 }

@@ -47,12 +47,17 @@ func inflate(to io.Writer, packed []byte) (int64, error) {
 
 // pack compresses as hard as Helm does, so that a record that only just fitted still does.
 func pack(raw []byte) ([]byte, error) {
+	packed, err := compress(raw, gzip.BestCompression)
+	return base64.StdEncoding.AppendEncode(nil, packed), err
+}
+
+func compress(raw []byte, level int) ([]byte, error) {
 	var packed bytes.Buffer
-	writer, err := gzip.NewWriterLevel(&packed, gzip.BestCompression)
+	writer, err := gzip.NewWriterLevel(&packed, level)
 	if err != nil {
 		return nil, err
 	}
 	_, err = writer.Write(raw)
 	err = errors.Join(err, writer.Close())
-	return base64.StdEncoding.AppendEncode(nil, packed.Bytes()), err
+	return packed.Bytes(), err
 }

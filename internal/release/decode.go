@@ -22,6 +22,8 @@ const fewReleases = 20
 
 // decode returns what each record of the sources lists. It reads only those that are not in the cache.
 func (s *Store) decode(ctx context.Context, sources []source) (map[stamp]decodedRecord, error) {
+	s.cache.mu.Lock()
+	defer s.cache.mu.Unlock()
 	decoded := map[stamp]decodedRecord{}
 	for _, source := range sources {
 		missing := map[string]stamp{} // by UID

@@ -36,13 +36,13 @@ func (d kubeDriver) stamp(namespace, name string, uid types.UID, resourceVersion
 	}
 }
 
-func (d kubeDriver) stamps(ctx context.Context, namespace string, selector labels.Selector) ([]stamp, error) {
+func (d kubeDriver) heads(ctx context.Context, namespace string, selector labels.Selector) ([]*record, error) {
 	objects, err := d.client.List(ctx, plan.Scope{Kind: d.kind, Namespace: namespace}, selector.String(), cluster.Metadata)
-	stamps := make([]stamp, len(objects))
+	heads := make([]*record, len(objects))
 	for i, o := range objects {
-		stamps[i] = d.stamp(o.Namespace, o.Name, o.UID, o.ResourceVersion, o.Labels)
+		heads[i] = &record{stamp: d.stamp(o.Namespace, o.Name, o.UID, o.ResourceVersion, o.Labels), labels: o.Labels}
 	}
-	return stamps, err
+	return heads, err
 }
 
 func (d kubeDriver) record(m metav1.ObjectMeta, stored []byte) *record {
@@ -83,7 +83,7 @@ func (d kubeDriver) records(ctx context.Context, namespace string, selector labe
 
 // update replaces the object as Helm does, and so needs no right that Helm does not.
 func (d kubeDriver) update(ctx context.Context, r *record, raw []byte) error {
-	stored, err := pack(raw)
+	stored, err := r.pack(raw)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strconv"
 	"sync"
 	"time"
 
@@ -40,13 +41,8 @@ func (d *sqlDriver) database(ctx context.Context) (*sql.DB, error) {
 	return d.db, nil
 }
 
-func (d *sqlDriver) stamps(ctx context.Context, namespace string, selector labels.Selector) ([]stamp, error) {
-	records, err := d.records(ctx, namespace, selector, func(r *record) { *r = record{stamp: r.stamp} })
-	stamps := make([]stamp, len(records))
-	for i, r := range records {
-		stamps[i] = r.stamp
-	}
-	return stamps, err
+func (d *sqlDriver) heads(ctx context.Context, namespace string, selector labels.Selector) ([]*record, error) {
+	return d.records(ctx, namespace, selector, func(r *record) { *r = record{stamp: r.stamp, labels: r.labels} })
 }
 
 func (d *sqlDriver) records(ctx context.Context, namespace string, selector labels.Selector, trim func(*record)) ([]*record, error) {
@@ -55,8 +51,9 @@ func (d *sqlDriver) records(ctx context.Context, namespace string, selector labe
 		return nil, err
 	}
 	name, _ := selector.RequiresExactMatch("name")
-	rows, err := db.QueryContext(ctx, `SELECT namespace, key, name, version, status, body FROM releases_v1
-		WHERE owner = 'helm' AND ($1 = '' OR namespace = $1) AND ($2 = '' OR name = $2)`, namespace, name)
+	rows, err := db.QueryContext(ctx, `SELECT namespace, key, name, version, status, body,
+		(SELECT COALESCE(json_object_agg(l.key, l.value), '{}') FROM custom_labels_v1 l WHERE l.releaseKey = r.key AND l.releaseNamespace = r.namespace)
+		FROM releases_v1 r WHERE owner = 'helm' AND ($1 = '' OR namespace = $1) AND ($2 = '' OR name = $2)`, namespace, name)
 	if err != nil {
 		return nil, err
 	}
@@ -64,13 +61,17 @@ func (d *sqlDriver) records(ctx context.Context, namespace string, selector labe
 	var records []*record
 	for rows.Next() {
 		var (
-			s      stamp
-			stored []byte
+			s              stamp
+			stored, custom []byte
+			set            labels.Set
 		)
-		if err := rows.Scan(&s.ref.Namespace, &s.ref.Name, &s.release, &s.revision, &s.status, &stored); err != nil {
+		if err := rows.Scan(&s.ref.Namespace, &s.ref.Name, &s.release, &s.revision, &s.status, &stored, &custom); err != nil {
 			return nil, err
 		}
-		if set := (labels.Set{"owner": "helm", "name": s.release, "status": s.status.String()}); selector.Matches(set) {
+		if err := json.Unmarshal(custom, &set); err != nil {
+			return nil, err
+		}
+		if set = labels.Merge(set, labels.Set{"owner": "helm", "name": s.release, "status": s.status.String(), "version": strconv.Itoa(s.revision)}); selector.Matches(set) {
 			raw, err := unpack(stored)
 			s.uid, s.resourceVersion = rowUID(s.ref, raw), rowVersion(stored)
 			r := newRecord(s, set, raw, err)
@@ -131,7 +132,7 @@ func (d *sqlDriver) update(ctx context.Context, r *record, raw []byte) error {
 	if err := json.Unmarshal(raw, &row); err != nil {
 		return err
 	}
-	stored, err := pack(raw)
+	stored, err := r.pack(raw)
 	if err != nil {
 		return err
 	}

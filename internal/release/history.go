@@ -114,6 +114,24 @@ func (h *History) Latest() (uid, resourceVersion string, status helm.Status) {
 	return h.latest().uid, h.latest().resourceVersion, h.latest().status
 }
 
+// Unchanged reports whether the release's records are still those that were read.
+func (h *History) Unchanged(ctx context.Context) (bool, error) {
+	stamps, err := stampsOf(ctx, h.store.driver, h.StorageNamespace, named(h.Name))
+	return len(stamps) == len(h.records) && !slices.ContainsFunc(h.records, func(r *record) bool { return !slices.Contains(stamps, r.stamp) }), err
+}
+
+// Labels returns what the records' labels say of the release.
+func (h *History) Labels() Labelled { return labelled(h.records) }
+
+// LastDeployed returns when the latest revision was deployed.
+func (h *History) LastDeployed() time.Time { return h.latest().body.Info.LastDeployed.Time }
+
+// HasDeleteHooks reports whether an uninstall would run any.
+func (h *History) HasDeleteHooks() bool { return len(h.hooks) > 0 && !h.Uninstalled() }
+
+// PrepareToSave starts, in the background, the slow part of the first Save.
+func (h *History) PrepareToSave() { h.latest().prepare() }
+
 // Uninstalled reports whether the release was uninstalled, and its history kept.
 func (h *History) Uninstalled() bool { return h.journal == nil }
 
@@ -139,7 +157,7 @@ func (h *History) DeleteHooks(phase engine.Phase) []*engine.Hook {
 // Check returns engine.ErrReinstalled if the release has a record that was not surveyed. Helm writes the
 // record before any object, so whatever was read before a check that passes is the old release's.
 func (h *History) Check(ctx context.Context) error {
-	stamps, err := h.store.driver.stamps(ctx, h.StorageNamespace, named(h.Name))
+	stamps, err := stampsOf(ctx, h.store.driver, h.StorageNamespace, named(h.Name))
 	if err != nil {
 		return fmt.Errorf("checking that it has not been installed again: %w", err)
 	}

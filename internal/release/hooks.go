@@ -30,7 +30,7 @@ func readDeleteHooks(r *record) ([]deleteHook, error) {
 		if !slices.Contains(stored.Events, helm.HookPreDelete) && !slices.Contains(stored.Events, helm.HookPostDelete) {
 			continue
 		}
-		objects, err := hookObjects(stored.Manifest)
+		objects, err := Objects(stored.Manifest)
 		if err != nil {
 			return nil, fmt.Errorf("revision %d (%s) cannot be decoded: hook %s: %w", r.revision, r.ref.Qualified(), stored.Path, errNotYAML)
 		}
@@ -54,8 +54,8 @@ func readDeleteHooks(r *record) ([]deleteHook, error) {
 	return hooks, nil
 }
 
-// hookObjects returns a hook's one object, or the items of its List.
-func hookObjects(manifest string) ([]*unstructured.Unstructured, error) {
+// Objects returns a YAML document's one object, or the items of its List.
+func Objects(manifest string) ([]*unstructured.Unstructured, error) {
 	raw, err := yaml.YAMLToJSON([]byte(manifest))
 	if err != nil {
 		return nil, err

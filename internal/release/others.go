@@ -17,8 +17,8 @@ import (
 // knows their names from the records' metadata, and decodes the records only once they are wanted.
 type Others struct {
 	store  *Store
-	except sets.Set[string] // releases in the store's namespace to leave out
-	wanted sets.Set[string] // namespaces
+	except sets.Set[plan.ReleaseID] // releases to leave out, by the namespace of their records
+	wanted sets.Set[string]         // namespaces
 
 	releases   []*plan.Inventory
 	listed     sets.Set[string] // the namespaces whose records could be listed; "" is all
@@ -29,8 +29,8 @@ type Others struct {
 	corrupt    []cluster.Gap
 }
 
-// Others returns a follower that has read nothing yet. It leaves out these releases of the store's namespace.
-func (s *Store) Others(except sets.Set[string]) *Others {
+// Others returns a follower that has read nothing yet. It leaves out these releases, each by the namespace of its records.
+func (s *Store) Others(except sets.Set[plan.ReleaseID]) *Others {
 	return &Others{store: s, except: except, wanted: sets.New[string]()}
 }
 
@@ -105,7 +105,7 @@ func (o *Others) list(ctx context.Context) ([]source, error) {
 	for i, driver := range o.store.others {
 		configured := i == 0
 		for _, namespace := range sets.List(o.wanted.Union(sets.New("", o.store.namespace))) {
-			stamps, err := driver.stamps(ctx, namespace, current())
+			stamps, err := stampsOf(ctx, driver, namespace, current())
 			switch {
 			case err == nil:
 				sources = append(sources, source{driver, namespace, slices.DeleteFunc(stamps, o.excepted)})
@@ -130,7 +130,7 @@ func (o *Others) list(ctx context.Context) ([]source, error) {
 }
 
 func (o *Others) excepted(s stamp) bool {
-	return s.ref.Namespace == o.store.namespace && o.except.Has(s.release)
+	return o.except.Has(plan.ReleaseID{Name: s.release, Namespace: s.ref.Namespace})
 }
 
 func (o *Others) gather(revisions map[stamp]decodedRecord) {

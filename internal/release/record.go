@@ -33,7 +33,8 @@ type record struct {
 	body    body
 	corrupt error
 
-	unconfirmed []byte // the JSON of a write whose outcome is unknown
+	layout      func() (*layout, error) // set by prepare
+	unconfirmed []byte                  // the JSON of a write whose outcome is unknown
 }
 
 // body is the part of Helm's JSON that tidy reads. Helm 3 and 4 agree on it.
@@ -88,56 +89,6 @@ func hasNil(hooks []*helm.Hook) bool {
 		}
 	}
 	return false
-}
-
-// object is a JSON object whose other fields pass through untouched.
-type object map[string]json.RawMessage
-
-// marshal writes the fields that tidy changes back into the stored JSON. Going through Helm 3's
-// types would drop what Helm 4 has added, such as the apply method.
-func (r *record) marshal() ([]byte, error) {
-	var whole, info, chart, metadata object
-	var hooks []object
-	err := errors.Join(json.Unmarshal(r.raw, &whole), get(whole, "info", &info), get(whole, "hooks", &hooks),
-		get(whole, "chart", &chart), get(chart, "metadata", &metadata))
-	if err != nil {
-		return nil, err
-	}
-	err = errors.Join(set(info, "status", r.body.Info.Status), set(info, "description", r.body.Info.Description))
-	if !r.body.Info.Deleted.IsZero() {
-		err = errors.Join(err, set(info, "deleted", r.body.Info.Deleted))
-	}
-	err = errors.Join(err, set(whole, "info", info))
-	for i, hook := range r.body.Hooks {
-		if hook.LastRun.Phase != "" {
-			err = errors.Join(err, set(hooks[i], "last_run", hook.LastRun))
-		}
-	}
-	if len(hooks) > 0 {
-		err = errors.Join(err, set(whole, "hooks", hooks))
-	}
-	if metadata != nil {
-		if delete(metadata, "annotations"); len(r.body.Chart.Metadata.Annotations) > 0 {
-			err = errors.Join(err, set(metadata, "annotations", r.body.Chart.Metadata.Annotations))
-		}
-		err = errors.Join(err, set(chart, "metadata", metadata), set(whole, "chart", chart))
-	}
-	if err != nil {
-		return nil, err
-	}
-	return json.Marshal(whole)
-}
-
-func get[T any](o object, key string, into *T) error {
-	if raw, ok := o[key]; ok {
-		return json.Unmarshal(raw, into)
-	}
-	return nil
-}
-
-func set[T any](o object, key string, value T) (err error) {
-	o[key], err = json.Marshal(value)
-	return err
 }
 
 // statusLabels returns the labels as Helm's own update would leave them.

@@ -3,16 +3,24 @@ package release
 import (
 	"bytes"
 	"compress/gzip"
+	"context"
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"runtime"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"helm.sh/helm/v3/pkg/chart"
 	helm "helm.sh/helm/v3/pkg/release"
+	helmdriver "helm.sh/helm/v3/pkg/storage/driver"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
+	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 
 	"github.com/helm-tidy/helm-tidy/internal/engine"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
@@ -91,4 +99,67 @@ func TestTheStoredJournalOpens(t *testing.T) {
 		}
 		assert.Equal(t, want, got)
 	}
+}
+
+func largeStored(t testing.TB) *record {
+	var manifest strings.Builder
+	for i := range 60_000 {
+		fmt.Fprintf(&manifest, "setting%d: %x\n", i%900, i%7)
+	}
+	raw, err := json.Marshal(helm.Release{Name: "shop", Manifest: manifest.String(), Info: &helm.Info{Status: helm.StatusDeployed},
+		Chart: &chart.Chart{Metadata: &chart.Metadata{Name: "c"}}})
+	require.NoError(t, err)
+	return stored(string(raw))
+}
+
+func TestALargeRecordIsCompressedOnceAndHelmStillReadsIt(t *testing.T) {
+	r := largeStored(t)
+	for _, note := range []string{"first", "second"} {
+		r.body.Info.Description = note
+		raw, err := r.marshal()
+		require.NoError(t, err)
+		packed, err := r.pack(raw)
+		require.NoError(t, err)
+		layout, err := r.layout()
+		require.NoError(t, err)
+		require.NotEmpty(t, layout.compressed)
+
+		read, err := helmdriver.NewSecrets(oneSecret{stored: packed}).Get("key")
+		require.NoError(t, err)
+		assert.Equal(t, note, read.Info.Description)
+		assert.Equal(t, r.body.Manifest, read.Manifest)
+	}
+}
+
+// oneSecret hands a record to Helm's own decoder.
+type oneSecret struct {
+	typedcorev1.SecretInterface
+	stored []byte
+}
+
+func (s oneSecret) Get(context.Context, string, metav1.GetOptions) (*corev1.Secret, error) {
+	return &corev1.Secret{Data: map[string][]byte{"release": s.stored}}, nil
+}
+
+// BenchmarkJournalWrite sets encoding the whole record, as Helm does for each update, against a write of the journal.
+func BenchmarkJournalWrite(b *testing.B) {
+	r := largeStored(b)
+	b.Run("whole", func(b *testing.B) {
+		for b.Loop() {
+			raw, err := json.Marshal(r.body)
+			require.NoError(b, err)
+			_, err = pack(raw)
+			require.NoError(b, err)
+		}
+	})
+	b.Run("journal", func(b *testing.B) {
+		_, err := r.marshal() // an uninstall has begun this during its survey
+		require.NoError(b, err)
+		for b.Loop() {
+			raw, err := r.marshal()
+			require.NoError(b, err)
+			_, err = r.pack(raw)
+			require.NoError(b, err)
+		}
+	})
 }

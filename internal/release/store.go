@@ -3,7 +3,6 @@ package release
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"helm.sh/helm/v3/pkg/chartutil"
 	helm "helm.sh/helm/v3/pkg/release"
@@ -16,12 +15,22 @@ import (
 
 // driver is where Helm keeps records. An empty namespace is all of them.
 type driver interface {
-	stamps(ctx context.Context, namespace string, selector labels.Selector) ([]stamp, error)
+	// heads returns records with nothing but their stamps and labels.
+	heads(ctx context.Context, namespace string, selector labels.Selector) ([]*record, error)
 	// records hands each record to trim as it arrives, so that a caller need not hold them all whole.
 	records(ctx context.Context, namespace string, selector labels.Selector, trim func(*record)) ([]*record, error)
 	// update returns cluster.ErrChanged or cluster.ErrGone if the record is not as it was read.
 	update(ctx context.Context, r *record, raw []byte) error
 	delete(ctx context.Context, r *record) error
+}
+
+func stampsOf(ctx context.Context, d driver, namespace string, selector labels.Selector) ([]stamp, error) {
+	heads, err := d.heads(ctx, namespace, selector)
+	stamps := make([]stamp, len(heads))
+	for i, head := range heads {
+		stamps[i] = head.stamp
+	}
+	return stamps, err
 }
 
 // Store is the release records of one namespace.
@@ -51,6 +60,13 @@ func Open(client *cluster.Client, namespace, name, cacheFolder string) (*Store, 
 	return s, nil
 }
 
+// In returns the store of another namespace, with the same driver and cache.
+func (s *Store) In(namespace string) *Store {
+	moved := *s
+	moved.namespace = namespace
+	return &moved
+}
+
 // ValidateName returns an error if Helm would not accept the name for a release.
 func ValidateName(name string) error {
 	if err := chartutil.ValidateReleaseName(name); err != nil {
@@ -70,15 +86,4 @@ func current() labels.Selector {
 	past := []string{helm.StatusSuperseded.String(), helm.StatusUninstalled.String()}
 	requirement, _ := labels.NewRequirement("status", selection.NotIn, past) // its arguments are constant and valid
 	return all().Add(*requirement)
-}
-
-// Names returns the releases that have a record in the namespace.
-func (s *Store) Names(ctx context.Context) ([]string, error) {
-	stamps, err := s.driver.stamps(ctx, s.namespace, all())
-	names := make([]string, len(stamps))
-	for i, stamp := range stamps {
-		names[i] = stamp.release
-	}
-	slices.Sort(names)
-	return slices.Compact(names), err
 }

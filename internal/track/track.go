@@ -14,6 +14,14 @@ const (
 	TTL = "helm-tidy/ttl"
 )
 
+// The labels of a release, which Helm keeps on its records.
+const (
+	// ReleaseTTL is how long after its last deployment `uninstall --expired` chooses the release: a duration, or "off".
+	ReleaseTTL = "helm-tidy/release-ttl"
+	// Protect, unless it is "false", keeps a release from being uninstalled.
+	Protect = "helm-tidy/protect"
+)
+
 // What the watcher reads and writes.
 const (
 	// DeleteData is the label, with the value "true", by which a Namespace lets the watcher delete the claims in it.

@@ -27,28 +27,23 @@ func (s Summary) PrintDiagnosis(out io.Writer, diagnosis *doctor.Diagnosis) erro
 	default:
 		paragraphs = append(paragraphs, s.scope()+" "+s.Palette.Paint(Yellow, "is not proved healthy")+": nothing was found, but not all could be checked.")
 	}
+	paragraphs[0] = s.fit(paragraphs[0], 0)
 	if probe := diagnosis.Probe; probe != nil && probe.Collected {
 		took := time.Duration(probe.Seconds * float64(time.Second)).Round(time.Millisecond)
 		paragraphs[0] += fmt.Sprintf("\nThe garbage collector removed the probe in %s.", took)
 	} else if probe == nil && diagnosis.Healthy {
-		paragraphs[0] += "\nThe garbage collector itself was not tested; --probe does that."
+		paragraphs[0] += "\n" + s.fit("The garbage collector itself was not tested; --probe does that.", 0)
 	}
 	for i, finding := range diagnosis.Findings {
 		paragraphs = append(paragraphs, s.finding(i+1, finding))
 	}
-	if gaps := s.unchecked(diagnosis); gaps != "" {
-		paragraphs = append(paragraphs, gaps)
-	}
-	for _, warning := range diagnosis.Warnings {
-		paragraphs = append(paragraphs, s.Palette.Paint(Yellow, "Note:")+" "+escape.Line(warning))
-	}
-	_, err := fmt.Fprintln(out, strings.Join(paragraphs, "\n\n"))
-	return err
+	return s.print(out, append(paragraphs, s.unchecked(diagnosis), s.notes(diagnosis.Warnings)))
 }
 
 func (s Summary) finding(number int, finding doctor.Finding) string {
 	label := fmt.Sprintf("%d. ", number)
-	lines := []string{label + s.Palette.Paint(Red, finding.Summary+".")}
+	indent := len(label + "Cause: ")
+	lines := []string{label + s.fit(s.Palette.Paint(Red, finding.Summary+"."), len(label))}
 	if len(finding.Objects) > 1 {
 		names := make([]string, len(finding.Objects))
 		for i, o := range finding.Objects {
@@ -56,7 +51,8 @@ func (s Summary) finding(number int, finding doctor.Finding) string {
 		}
 		lines = append(lines, s.atMost(namesShown, names)...)
 	}
-	lines = append(lines, s.Palette.Paint(Dim, "Cause:")+" "+escape.Line(finding.Cause), s.Palette.Paint(Dim, "Cure:")+"  "+escape.Line(finding.Cure))
+	lines = append(lines, s.Palette.Paint(Dim, "Cause:")+" "+s.fit(escape.Line(finding.Cause), indent),
+		s.Palette.Paint(Dim, "Cure:")+"  "+s.fit(escape.Line(finding.Cure), indent))
 	commands := make([]string, len(finding.Commands))
 	for i, command := range finding.Commands {
 		commands[i] = s.Palette.Paint(Bold, command)

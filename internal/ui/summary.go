@@ -15,7 +15,8 @@ import (
 type Summary struct {
 	Palette   Palette
 	Verbose   bool
-	Namespace string // what a sweep or doctor looked at; empty for the whole cluster
+	Namespace string // what the command looked at; empty for the whole cluster
+	Width     int    // of the terminal; 0 leaves lines whole
 }
 
 func (s Summary) scope() string {
@@ -34,32 +35,27 @@ var outcomeColors = map[uninstall.Outcome]Color{
 // Print writes the summary.
 func (s Summary) Print(out io.Writer, report *uninstall.Report) error {
 	var paragraphs []string
-	if len(report.Releases) == 0 && (report.Error == "" || len(report.Objects) > 0) {
+	if len(report.Releases) == 0 && report.Choice == "" && (report.Error == "" || len(report.Objects) > 0) {
 		paragraphs = s.section(uninstall.Release{Namespace: s.Namespace, Clean: report.Clean, Error: report.Error}, s.scope(), report.Objects, report.DryRun)
 	}
 	for _, release := range report.Releases {
-		subject := fmt.Sprintf("Release %q", release.Name)
-		objects := slices.DeleteFunc(slices.Clone(report.Objects), func(o uninstall.Object) bool { return o.Release != release.Name })
+		subject := "Release " + s.subject(release.Name, release.Namespace, report)
+		objects := slices.DeleteFunc(slices.Clone(report.Objects), func(o uninstall.Object) bool {
+			return o.Release != release.Name || (report.Choice != "" && o.ReleaseNamespace != release.Namespace)
+		})
 		switch {
 		case release.NotFound && release.Error == "":
 			paragraphs = append(paragraphs, subject+" was not found.", s.table(objects, release.Namespace))
 		case release.NotFound:
 			paragraphs = append(paragraphs, s.table(objects, release.Namespace))
 		case release.Error != "" && !strings.Contains(report.Error, release.Error):
-			paragraphs = append(paragraphs, subject+" was "+escape.Line(release.Error)+".")
+			paragraphs = append(paragraphs, s.fit(subject+" was "+escape.Line(release.Error)+".", 0))
 		case release.Error == "" || len(objects) > 0:
 			paragraphs = append(paragraphs, s.section(release, subject, objects, report.DryRun)...)
 		}
 	}
-	paragraphs = append(paragraphs, s.gaps(report.NotChecked))
-	for _, warning := range report.Warnings {
-		paragraphs = append(paragraphs, s.Palette.Paint(Yellow, "Note:")+" "+escape.Line(warning))
-	}
-	if paragraphs = slices.DeleteFunc(paragraphs, func(text string) bool { return text == "" }); len(paragraphs) == 0 {
-		return nil
-	}
-	_, err := fmt.Fprintln(out, strings.Join(paragraphs, "\n\n"))
-	return err
+	paragraphs = append(paragraphs, s.skipped(report), s.gaps(report.NotChecked))
+	return s.print(out, append(paragraphs, s.notes(report.Warnings), s.overall(report)))
 }
 
 func (s Summary) section(result uninstall.Release, subject string, objects []uninstall.Object, dryRun bool) []string {
@@ -88,7 +84,10 @@ func (s Summary) section(result uninstall.Release, subject string, objects []uni
 	case found[uninstall.Remaining]+found[uninstall.Planned] == 0 && found[uninstall.Removed] > 0:
 		verdict = s.Palette.Paint(Yellow, "is not proved clean")
 	}
-	return []string{fmt.Sprintf("%s %s: %s.", subject, verdict, tally), s.table(objects, result.Namespace), s.keptHints(objects), shortcut(objects, dryRun), s.advice(objects)}
+	return []string{
+		s.fit(fmt.Sprintf("%s %s: %s.", subject, verdict, tally), 0), s.table(objects, result.Namespace),
+		s.keptHints(objects), s.fit(shortcut(objects, dryRun), 0), s.advice(objects),
+	}
 }
 
 // shortcut mentions --delete-all in a plan whose kept objects need more than one of the flags that it stands for.
@@ -157,6 +156,7 @@ func (s Summary) advice(objects []uninstall.Object) string {
 			lead = remedy.text
 		}
 	}
+	lead = s.fit(lead, 0)
 	// A rerun comes after whatever has to be done by hand.
 	slices.SortStableFunc(hints, func(a, b string) int { return strings.Compare(b[:1], a[:1]) })
 	for _, hint := range hints {
@@ -168,19 +168,19 @@ func (s Summary) advice(objects []uninstall.Object) string {
 func (s Summary) gaps(gaps []uninstall.NotChecked) string {
 	var lines, others []string
 	for _, gap := range gaps {
-		name := escape.Line(gap.Resource)
+		name := gap.Resource
 		if gap.Namespace != "" {
-			name += " in " + escape.Line(gap.Namespace)
+			name += " in " + gap.Namespace
 		}
 		if gap.Needed || s.Verbose || len(gaps) <= 3 {
 			color := map[bool]Color{true: Red, false: Dim}[gap.Needed]
-			lines = append(lines, s.Palette.Paint(color, "Not checked:")+" "+name+": "+escape.Line(gap.Error))
+			lines = append(lines, s.labelled(color, "Not checked:", name+": "+gap.Error))
 		} else {
 			others = append(others, name)
 		}
 	}
 	if len(others) > 0 {
-		lines = append(lines, s.Palette.Paint(Dim, "Not checked:")+" "+plan.Enumerate(others, 3)+" (-v lists them, with the causes)")
+		lines = append(lines, s.labelled(Dim, "Not checked:", plan.Enumerate(others, 3)+" (-v lists them, with the causes)"))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -120,3 +120,48 @@ func TestAPlanThatNeedsSeveralFlagsMentionsDeleteAll(t *testing.T) {
 	assert.Empty(t, shortcut([]uninstall.Object{data, data}, true))
 	assert.Empty(t, shortcut([]uninstall.Object{data, definition}, false))
 }
+
+func TestTheSummaryFitsTheTerminalAndLeavesCommandsWhole(t *testing.T) {
+	objects := append(shop(), uninstall.Object{Kind: "ConfigMap", Name: "a-name-that-is-wider-than-its-column", Outcome: uninstall.Kept, Detail: "has helm.sh/resource-policy"})
+	assert.Contains(t, summarize(t, Summary{Width: 60}, objects...), `
+removed    Deployment/web            by helm
+           ReplicaSet/web-1 and its 2 pods
+                                     by tidy: the collector
+                                     had not acted in 1s
+`)
+	const command = "helm tidy doctor -n a-long-namespace --probe --kube-context a-long-context"
+	for _, verbose := range []bool{false, true} {
+		for width := 64; width <= 130; width++ {
+			var text strings.Builder
+			require.NoError(t, Summary{Width: width, Verbose: verbose, Palette: true}.Print(&text, &uninstall.Report{
+				Objects: objects, Warnings: []string{strings.Repeat("The collector is idle. ", 8) + "Run: " + command},
+			}))
+			assert.Contains(t, text.String(), command)
+			for line := range strings.SplitSeq(text.String(), "\n") {
+				if !strings.Contains(line, "helm tidy ") {
+					assert.LessOrEqual(t, visibleLength(line), width, line)
+				}
+			}
+		}
+	}
+}
+
+func TestReleasesOfOneNameAreToldApartAndGetOneVerdict(t *testing.T) {
+	var text strings.Builder
+	require.NoError(t, Summary{}.Print(&text, &uninstall.Report{
+		Choice:   "--expired in all namespaces",
+		Releases: []uninstall.Release{{Name: "web", Namespace: "a", Clean: true}, {Name: "web", Namespace: "b"}},
+		Skipped:  []uninstall.Skipped{{Name: "db", Namespace: "a", Detail: "it has the label helm-tidy/protect"}},
+		Objects:  []uninstall.Object{{Kind: "Pod", Name: "stuck", Release: "web", ReleaseNamespace: "b", Outcome: uninstall.Remaining, Detail: "terminating"}},
+	}))
+	assert.Equal(t, `Release "web" in a is clean: nothing to remove.
+
+Release "web" in b is not clean: 1 remaining.
+
+remaining  Pod/stuck  terminating
+
+Skipped "db" in a: it has the label helm-tidy/protect.
+
+2 releases chosen by --expired in all namespaces: 1 not clean ("web" in b); 1 more skipped.
+`, text.String())
+}

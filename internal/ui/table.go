@@ -21,35 +21,66 @@ const (
 	groupShown   = 8 // past that, a group is counted by kind
 )
 
-type row struct{ names, remark string }
+// row is some objects, and what is said of them all.
+type row struct {
+	names           []string // a line each
+	remark, command string
+}
 
 // table has a block for each outcome: grouped, or with -v every object under its owner.
 func (s Summary) table(objects []uninstall.Object, namespace string) string {
-	name := namer(namespace)
+	name, limit := namer(namespace), namesWidth
+	if s.Width > 0 {
+		limit = min(limit, max((s.Width-outcomeWidth)/2, narrowest))
+	}
 	blocks, width := map[uninstall.Outcome][]row{}, 0
 	for _, outcome := range outcomes {
 		block := slices.DeleteFunc(slices.Clone(objects), func(o uninstall.Object) bool { return o.Outcome != outcome })
 		if s.Verbose {
 			blocks[outcome] = tree(block, name)
 		} else {
-			blocks[outcome] = grouped(block, name)
+			blocks[outcome] = grouped(block, name, limit)
 		}
 		for _, r := range blocks[outcome] {
-			width = max(width, min(len(r.names), namesWidth))
+			for _, line := range r.names {
+				width = max(width, min(len(line), limit))
+			}
 		}
 	}
 	var lines []string
 	for _, outcome := range outcomes {
-		for i, r := range blocks[outcome] {
-			label := strings.Repeat(" ", outcomeWidth)
-			if i == 0 {
-				label = s.Palette.Paint(outcomeColors[outcome], string(outcome)) + label[len(outcome):]
+		label := s.Palette.Paint(outcomeColors[outcome], string(outcome)) + strings.Repeat(" ", outcomeWidth-len(outcome))
+		for _, r := range blocks[outcome] {
+			for _, line := range s.layOut(r, width) {
+				lines, label = append(lines, strings.TrimRight(label+line, " ")), strings.Repeat(" ", outcomeWidth)
 			}
-			line := fmt.Sprintf("%s%-*s  %s", label, width, r.names, s.Palette.Paint(Dim, r.remark))
-			lines = append(lines, strings.TrimRight(line, " "))
 		}
 	}
 	return strings.Join(lines, "\n")
+}
+
+// layOut puts the remark beside the names. On a terminal, it goes below them if a name is wider than the column.
+func (s Summary) layOut(r row, width int) []string {
+	names, remark := r.names, []string{escape.Line(r.remark)}
+	if s.Width > 0 {
+		remark = breakLines(remark[0], max(s.Width-outcomeWidth-width-2, narrowest))
+		if slices.ContainsFunc(names, func(line string) bool { return len(line) > width }) {
+			names = nil
+			for _, line := range r.names {
+				names = append(names, breakLines(line, s.Width-outcomeWidth)...)
+			}
+			remark = append(make([]string, len(names)), remark...)
+		}
+	}
+	lines := make([]string, max(len(names), len(remark)))
+	copy(lines, names)
+	for i, text := range remark {
+		lines[i] = fmt.Sprintf("%-*s  %s", width, lines[i], text)
+	}
+	if r.command != "" {
+		lines = append(lines, "  "+s.Palette.Paint(Bold, r.command))
+	}
+	return lines
 }
 
 // namer escapes names, and adds the namespace to the objects that are not in the usual one.
@@ -89,7 +120,7 @@ var proofs = map[plan.Reason]string{
 	plan.ReasonForeground: "stuck in foreground deletion",
 }
 
-func grouped(objects []uninstall.Object, name func(uninstall.Object) string) []row {
+func grouped(objects []uninstall.Object, name func(uninstall.Object) string, width int) []row {
 	var remarks []string
 	groups := map[string][]uninstall.Object{}
 	for _, o := range slices.SortedStableFunc(slices.Values(objects), func(a, b uninstall.Object) int { return rank(a) - rank(b) }) {
@@ -101,11 +132,7 @@ func grouped(objects []uninstall.Object, name func(uninstall.Object) string) []r
 	}
 	var rows []row
 	for _, text := range remarks {
-		for i, line := range wrap(describeWithClaims(groups[text], name)) {
-			if rows = append(rows, row{names: line}); i == 0 {
-				rows[len(rows)-1].remark = text
-			}
-		}
+		rows = append(rows, row{names: wrap(describeWithClaims(groups[text], name), width), remark: text})
 	}
 	return rows
 }
@@ -175,10 +202,10 @@ func describe(group []uninstall.Object, name func(uninstall.Object) string) []st
 	return items
 }
 
-func wrap(items []string) []string {
+func wrap(items []string, width int) []string {
 	lines := []string{items[0]}
 	for _, item := range items[1:] {
-		if last := &lines[len(lines)-1]; len(*last)+len(item)+3 <= namesWidth {
+		if last := &lines[len(lines)-1]; len(*last)+len(item)+3 <= width {
 			*last += ", " + item
 		} else {
 			*last += ","
@@ -203,10 +230,11 @@ func tree(objects []uninstall.Object, name func(uninstall.Object) string) []row 
 		}
 		shown[i] = true
 		o := objects[i]
-		rows = append(rows, row{strings.Repeat("  ", depth) + name(o), "[" + string(o.Reason) + "] " + remark(o)})
-		if o.Outcome == uninstall.Kept && o.Hint != "" {
-			rows = append(rows, row{remark: o.Hint})
+		r := row{names: []string{strings.Repeat("  ", depth) + name(o)}, remark: "[" + string(o.Reason) + "] " + remark(o)}
+		if o.Outcome == uninstall.Kept {
+			r.command = o.Hint
 		}
+		rows = append(rows, r)
 		if o.UID != "" {
 			for _, dependent := range dependents[o.UID] {
 				show(dependent, depth+1)

@@ -45,7 +45,7 @@ func (w *watcher) engineConfig(ctx context.Context, f *followed) (engine.Config,
 		Others: &rememberedReleases{memory: w.memory, beside: f.inventory},
 	}
 	if w.Namespace != "" { // memory has only that namespace's releases, and the user may be able to read more
-		config.Others = store.Others(sets.New[string]())
+		config.Others = store.Others(nil)
 	}
 	return config, nil
 }

@@ -10,8 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/validation"
-
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 	"github.com/helm-tidy/helm-tidy/uninstall"
@@ -34,20 +32,13 @@ type Options struct {
 	Report func(*uninstall.Report)
 }
 
-const everyNamespace = "*"
-
 func (o Options) validate() error {
-	var errs []error
+	errs := []error{plan.Trust(o.TrustedNamespaces).Validate()}
 	if o.Grace < 0 {
 		errs = append(errs, fmt.Errorf("--grace is %s: it cannot be negative", o.Grace))
 	}
 	if o.MaxDeletes < 0 {
 		errs = append(errs, fmt.Errorf("--max-deletes is %d: it cannot be negative", o.MaxDeletes))
-	}
-	for _, name := range o.TrustedNamespaces {
-		if name != everyNamespace && len(validation.IsDNS1123Label(name)) > 0 {
-			errs = append(errs, fmt.Errorf("--trusted-namespaces has %q: give namespaces' names with commas between them, or *", name))
-		}
 	}
 	for flag, address := range map[string]string{"--metrics-bind-address": o.MetricsAddress, "--health-probe-bind-address": o.HealthAddress} {
 		if _, _, err := net.SplitHostPort(address); err != nil && address != "" && address != "0" {
@@ -59,10 +50,7 @@ func (o Options) validate() error {
 
 // confinement returns the one namespace about which a record stored there is believed, or "" if it is trusted.
 func (o Options) confinement(storageNamespace string) string {
-	if slices.Contains(o.TrustedNamespaces, everyNamespace) || slices.Contains(o.TrustedNamespaces, storageNamespace) {
-		return ""
-	}
-	return storageNamespace
+	return plan.Trust(o.TrustedNamespaces).Confinement(storageNamespace)
 }
 
 func (o Options) scope() string {

@@ -92,7 +92,7 @@ func (w *watcher) newReport(ctx context.Context, f *followed, run *engine.Engine
 func describeOutcome(f *followed, run *engine.Engine, outcome engine.Outcome) uninstall.Object {
 	o := uninstall.Object{
 		APIVersion: outcome.APIVersion, Kind: outcome.Kind.Kind, Namespace: outcome.Namespace, Name: outcome.Name, UID: outcome.UID,
-		Owner: outcome.Owner, Release: f.Name, Reason: uninstall.Reason(outcome.Reason), Detail: outcome.Detail,
+		Owner: outcome.Owner, Release: f.Name, ReleaseNamespace: f.Namespace, Reason: uninstall.Reason(outcome.Reason), Detail: outcome.Detail,
 	}
 	kubectl := func(verb string) string {
 		return hint.Cluster{}.Kubectl(verb+" "+run.View().Types[outcome.Kind].Resource+"/"+plan.Quote(outcome.Name), outcome.Namespace).String()

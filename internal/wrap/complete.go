@@ -12,12 +12,12 @@ import (
 
 // Complete gives Helm's own completions for a command line: its flags, charts and release names.
 func Complete(ctx context.Context, verb Verb, words []string, partial string) ([]string, cobra.ShellCompDirective) {
-	path, err := helmPath()
+	path, err := HelmPath()
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveDefault
 	}
 	// Helm gives up at a flag that it does not know.
-	own, args := Flags(&postrender.Renderer{}), []string{cobra.ShellCompRequestCmd, string(verb)}
+	own, args := Flags(verb, &postrender.Renderer{}), []string{cobra.ShellCompRequestCmd, string(verb)}
 	for i := 0; i < len(words); i++ {
 		name, _, hasValue := strings.Cut(words[i], "=")
 		if flag := own.Lookup(strings.TrimPrefix(name, "--")); flag == nil || !strings.HasPrefix(name, "--") {

@@ -23,10 +23,11 @@ type helm struct {
 	grammar     grammar
 }
 
-func helmPath() (string, error) { return exec.LookPath(cmp.Or(os.Getenv("HELM_BIN"), "helm")) }
+// HelmPath finds the Helm that called the plugin, or else the one on the PATH.
+func HelmPath() (string, error) { return exec.LookPath(cmp.Or(os.Getenv("HELM_BIN"), "helm")) }
 
 func findHelm(ctx context.Context, verb Verb) (helm, error) {
-	path, err := helmPath()
+	path, err := HelmPath()
 	if err != nil {
 		return helm{}, fmt.Errorf("cannot find Helm; put it on the PATH or name it in HELM_BIN: %w", err)
 	}

@@ -52,9 +52,9 @@ type Command struct {
 	Out, ErrOut io.Writer
 }
 
-// Flags are the post-renderer's flags that can be mixed with Helm's. The release's name and namespace are not among
+// Flags are tidy's flags that can be mixed with Helm's. The release's name and namespace are not among
 // them, as they are read from Helm's own.
-func Flags(renderer *postrender.Renderer) *pflag.FlagSet {
+func Flags(verb Verb, renderer *postrender.Renderer) *pflag.FlagSet {
 	all, own := pflag.NewFlagSet("", pflag.ContinueOnError), pflag.NewFlagSet("", pflag.ContinueOnError)
 	renderer.AddFlags(all)
 	all.VisitAll(func(f *pflag.Flag) {
@@ -62,6 +62,9 @@ func Flags(renderer *postrender.Renderer) *pflag.FlagSet {
 			own.AddFlag(f)
 		}
 	})
+	if verb != Template {
+		own.String(releaseTTLFlag, "", "let 'uninstall --expired' remove the release this `duration` after its last upgrade, or off")
+	}
 	return own
 }
 
@@ -98,7 +101,7 @@ func (c Command) Run(ctx context.Context) (int, error) {
 // read takes from the arguments what is for the post-renderer, and returns the rest for Helm.
 func (c Command) read(h helm) (commandLine, *Handoff, error) {
 	handoff := &Handoff{}
-	own := Flags(&handoff.Renderer)
+	own := Flags(c.Verb, &handoff.Renderer)
 	h.grammar.add(own)
 	h.grammar.add(c.GlobalFlags) // so that an old Helm gets to say which one it lacks
 	line, err := h.grammar.parse(c.Args)
@@ -129,6 +132,11 @@ func (c Command) read(h helm) (commandLine, *Handoff, error) {
 
 	if _, err := line.applyTo(own); err != nil {
 		return line, nil, err
+	}
+	if own.Changed(releaseTTLFlag) {
+		if err := line.labelWithTTL(h); err != nil {
+			return line, nil, err
+		}
 	}
 	own.VisitAll(func(f *pflag.Flag) { line.remove(f.Name) })
 	handoff.Renderer.ReleaseName, err = line.pinName(c.Verb, time.Now())

@@ -1,0 +1,65 @@
+package uninstall
+
+import (
+	"errors"
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/release"
+)
+
+// schedule orders the queue by need, and says for each release which of the earlier ones it waits for.
+func schedule(queue []*queued, options Options, types map[plan.Kind]plan.Type) []*queued {
+	needs := map[[2]*queued]plan.Need{}
+	listed, pointedAt := map[*queued]sets.Set[plan.Ref]{}, map[*queued]sets.Set[plan.Ref]{}
+	readable := slices.DeleteFunc(slices.Clone(queue), func(q *queued) bool { return q.history == nil })
+	for _, other := range readable {
+		if listed[other], pointedAt[other] = other.history.Shareable(); other.history.MayBeNeeded() {
+			for _, q := range readable {
+				needs[[2]*queued{q, other}] = q.history.NeedFor(other.history.Inventory, types, q.finalized)
+			}
+		}
+	}
+	queue = plan.Order(queue, func(q, other *queued) plan.Need { return needs[[2]*queued{q, other}] })
+
+	// Two releases that share an object go one after the other, so that the second can remove it.
+	share := func(a, b *queued) bool {
+		generated := options.DeleteGenerated || options.DeleteAll
+		return meet(listed[a], listed[b]) || meet(pointedAt[a], listed[b]) || meet(listed[a], pointedAt[b]) || (generated && meet(pointedAt[a], pointedAt[b]))
+	}
+	for i, q := range queue {
+		lastInNamespace := !slices.ContainsFunc(queue[i+1:], q.isBeside)
+		for _, earlier := range queue[:i] {
+			// A record that cannot be read may need anything beside it.
+			unreadable := earlier.err != nil && !errors.Is(earlier.err, release.ErrNotFound)
+			needed := needs[[2]*queued{earlier, q}] != plan.NoNeed || (unreadable && q.isBeside(earlier))
+			if needed {
+				q.neededBy = append(q.neededBy, earlier)
+			}
+			// What a hook needs cannot be told. So a release with hooks keeps its place among those that were
+			// named, and goes before the chosen ones that have none.
+			hooks := earlier.runsHooks(options) != q.runsHooks(options) || (!options.chooses() && q.runsHooks(options))
+			emptiesNamespace := lastInNamespace && (options.DeleteNamespace || options.DeleteAll)
+			if needed || share(earlier, q) || (q.isBeside(earlier) && (hooks || emptiesNamespace || q.history == nil || earlier.history == nil)) {
+				q.after = append(q.after, earlier)
+			}
+		}
+	}
+	return queue
+}
+
+// isBeside reports whether two releases have their records, or their objects, in one namespace.
+func (q *queued) isBeside(other *queued) bool {
+	return q.Namespace == other.Namespace || (q.history != nil && other.history != nil && q.history.Namespace == other.history.Namespace)
+}
+
+func meet(a, b sets.Set[plan.Ref]) bool {
+	for ref := range a {
+		if b.Has(ref) {
+			return true
+		}
+	}
+	return false
+}
