@@ -22,6 +22,7 @@ import (
 
 const (
 	releasesPerNamespace = 10
+	revisions            = 10
 	componentsPerRelease = 4 // each a Deployment, a Service, a ConfigMap and a ServiceAccount
 )
 
@@ -30,8 +31,10 @@ func estateNamespace(release int) string {
 }
 func estateRelease(release int) string { return fmt.Sprintf("app%d", release) }
 
-// growEstate adds the releases from one number up to another.
-func (b *bench) growEstate(ctx context.Context, from, to, revisions int) error {
+// growEstate adds releases until it has made that many.
+func (b *bench) growEstate(ctx context.Context, to int) error {
+	from := b.estate
+	b.estate = to
 	for release := from; release < to; release += releasesPerNamespace {
 		if _, err := b.create(ctx, namespaces, "", "{apiVersion: v1, kind: Namespace, metadata: {name: "+estateNamespace(release)+"}}"); err != nil {
 			return err

@@ -20,10 +20,10 @@ type part struct {
 	run  func(*bench, context.Context) error
 }
 
-// The last three leave the cluster larger, or without a collector.
+// The last four leave the cluster larger, or without a collector.
 var parts = []part{
 	{"render", (*bench).render}, {"small", (*bench).small}, {"large", (*bench).large}, {"remote", (*bench).remote},
-	{"crds", (*bench).crds}, {"watch", (*bench).watch}, {"sweep", (*bench).sweep},
+	{"chain", (*bench).chain}, {"journal", (*bench).journal}, {"crowd", (*bench).crowd}, {"crds", (*bench).crds}, {"watch", (*bench).watch}, {"sweep", (*bench).sweep},
 }
 
 type bench struct {
@@ -31,6 +31,8 @@ type bench struct {
 	metadata   metadata.Interface
 	dynamic    dynamic.Interface
 	namespaces int
+	// estate is how many releases growEstate has made.
+	estate int
 }
 
 func main() { lab.Main(run) }
@@ -39,7 +41,7 @@ func run(ctx context.Context) (err error) {
 	chosen := os.Args[1:]
 	for _, name := range chosen {
 		if !slices.ContainsFunc(parts, func(p part) bool { return p.name == name }) {
-			return fmt.Errorf("%q is not a part: choose from render, small, large, remote, crds, watch and sweep", name)
+			return fmt.Errorf("%q is not a part: choose from render, small, large, remote, chain, journal, crowd, crds, watch and sweep", name)
 		}
 	}
 	rig, err := lab.StartRig(ctx, lab.ClusterOptions{Kubernetes: lab.Kubernetes134})
@@ -65,8 +67,16 @@ func run(ctx context.Context) (err error) {
 }
 
 func (b *bench) render(ctx context.Context) error {
-	fmt.Print("\n## Post-rendering\n\n")
-	cmd := exec.Command("go", "test", "./e2e", "-run", "^$", "-bench", "PostRender", "-benchtime", "5x")
+	return b.goBenchmark(ctx, "Post-rendering", "./e2e", "PostRender")
+}
+
+func (b *bench) journal(ctx context.Context) error {
+	return b.goBenchmark(ctx, "Encoding a large record", "./internal/release", "JournalWrite")
+}
+
+func (b *bench) goBenchmark(ctx context.Context, title, folder, name string) error {
+	fmt.Printf("\n## %s\n\n", title)
+	cmd := exec.Command("go", "test", folder, "-run", "^$", "-bench", name, "-benchtime", "5x")
 	cmd.Dir, cmd.Stdout, cmd.Stderr = b.Checkout.Path(), os.Stdout, os.Stderr
 	return lab.Run(ctx, cmd)
 }

@@ -21,6 +21,7 @@ type measurement struct {
 	started  time.Time
 	time     time.Duration // until the work returned
 	empty    time.Duration // until nothing was left, for an uninstall
+	cpu      time.Duration // of the plugin, where it is run without Helm
 	requests int
 }
 

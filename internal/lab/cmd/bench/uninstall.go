@@ -113,8 +113,12 @@ func (b *bench) install(ctx context.Context, size size) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	return namespace, b.settle(ctx, namespace, size.deployments*size.replicas)
+}
+
+func (b *bench) settle(ctx context.Context, namespace string, podCount int) error {
 	var before []string
-	return namespace, until(ctx, "the release to settle", time.Second, func(ctx context.Context) (bool, error) {
+	return until(ctx, "the release to settle", time.Second, func(ctx context.Context) (bool, error) {
 		var versions []string
 		count := 0
 		for _, resource := range ownersFirst {
@@ -127,7 +131,7 @@ func (b *bench) install(ctx context.Context, size size) (string, error) {
 			}
 			count = len(list.Items)
 		}
-		settled := count == size.deployments*size.replicas && slices.Equal(versions, before)
+		settled := count == podCount && slices.Equal(versions, before)
 		before = versions
 		return settled, nil
 	})

@@ -20,21 +20,19 @@ import (
 )
 
 const (
-	watchedRevisions = 10
-	grace            = 2 * time.Second
-	idleTime         = 20 * time.Second
-	stateNamespace   = "default"
+	grace          = 2 * time.Second
+	idleTime       = 20 * time.Second
+	stateNamespace = "default"
 )
 
 func (b *bench) watch(ctx context.Context) error {
-	fmt.Printf("\n## The watcher, on releases of %d objects and %d revisions\n\n", 4*componentsPerRelease, watchedRevisions)
+	fmt.Printf("\n## The watcher, on releases of %d objects and %d revisions\n\n", 4*componentsPerRelease, revisions)
 	fmt.Print("| Releases | Work | Seconds | Requests | Of those, across the cluster | Peak MB |\n|--:|---|--:|--:|--:|--:|\n")
-	size, uninstalled := 0, 0
+	uninstalled := 0
 	for _, total := range []int{300, 3000} {
-		if err := b.growEstate(ctx, size, total+uninstalled, watchedRevisions); err != nil {
+		if err := b.growEstate(ctx, total+uninstalled); err != nil {
 			return err
 		}
-		size = total + uninstalled
 		if err := b.watchEstate(ctx, total, uninstalled); err != nil {
 			return err
 		}
@@ -170,7 +168,7 @@ func (w *watcher) uninstall(ctx context.Context, first, count int) (time.Duratio
 		if _, err := core.ServiceAccounts(namespace).Create(ctx, &hook, metav1.CreateOptions{FieldManager: "helm"}); err != nil {
 			return err
 		}
-		for revision := 1; revision <= watchedRevisions; revision++ {
+		for revision := 1; revision <= revisions; revision++ {
 			if err := core.Secrets(namespace).Delete(ctx, fmt.Sprintf("sh.helm.release.v1.%s.v%d", estateRelease(first+i), revision), metav1.DeleteOptions{}); err != nil {
 				return err
 			}
