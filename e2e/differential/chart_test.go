@@ -219,3 +219,8 @@ func commaSeparated[T ~string](values []T) string {
 	}
 	return strings.Join(words, ",")
 }
+
+// orphansSome reports whether a link of the object's chain is deleted without its dependents.
+func (o *chartObject) orphansSome() bool {
+	return slices.ContainsFunc(o.chain, func(link dependent) bool { return link.mark == orphansDependents })
+}

@@ -40,10 +40,12 @@ func (o *oracle) flagThatRemoves(live *object) string {
 		return "--delete-namespace"
 	case !from.ofTheRelease() || !o.isStored(from.source):
 		return ""
-	case !o.history.installed() && slices.ContainsFunc(from.source.chain, func(link dependent) bool { return link.mark == orphansDependents }):
+	case !o.history.installed() && from.source.orphansSome():
 		return "" // the earlier uninstall may have set it free
 	case from.maker == theChart && from.source.keep && empty:
 		return "--delete-all"
+	case from.source.kind == statefulSet && from.source.finalizer == metav1.FinalizerOrphanDependents:
+		return "" // its pods stay, and mount the claims
 	case o.isData(live) && o.flags.cascade != orphan && !o.underOrphanFinalizer(live):
 		return "--delete-data"
 	case from.maker == theChart && (from.source.role == inCRDsFolder || (from.source.role == asHook && live.kind == crd)) && empty:

@@ -196,6 +196,9 @@ func (o *oracle) mustBeListed(live *object) bool {
 	if from.source.generateName && o.history.has(upgradeAndPrune) && from.maker == controller {
 		return false // nothing proves the Job of a pruned run, so only that is listed
 	}
+	if !o.history.installed() && from.source.orphansSome() && from.maker != theChart {
+		return false // the earlier uninstall may have set it free, and nothing on it then says whose it was
+	}
 	if live.kind == lease {
 		return false // only a pod that goes ties it to the release, and then checkWhatItsPodMadeWent applies
 	}

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
 	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/spec"
 )
 
 // Hook is a delete hook.
@@ -110,7 +111,7 @@ func (e *Engine) ForeseeHooks(ctx context.Context) error {
 		ref.Name = cmp.Or(ref.Name, object.GetGenerateName())
 		foreseen := &plan.Object{
 			Ref: ref, APIVersion: object.GetAPIVersion(), UID: plan.PlaceholderUID(ref), GenerateName: object.GetGenerateName(),
-			Created: e.view.Now, Labels: object.GetLabels(), Annotations: object.GetAnnotations(),
+			Created: e.view.Now, Labels: object.GetLabels(), Annotations: object.GetAnnotations(), Spec: spec.Read(ref.Kind, object),
 		}
 		e.pretendCreated = append(e.pretendCreated, foreseen)
 		e.view.CreatedHooks[foreseen.UID] = plan.CreatedHook{Expired: hook.Policy.OnSuccess}

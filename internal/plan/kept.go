@@ -1,5 +1,7 @@
 package plan
 
+var belongsToKept = Objection{Reason: ReasonKeepPolicy, Detail: "belongs to an object that helm.sh/resource-policy keeps"}
+
 // listKept gives a verdict to each object that has a proof or descends from one, and yet stays.
 func (p *planner) listKept() {
 	var ours, withKeepPolicy []*Object
@@ -30,7 +32,7 @@ func (p *planner) listKept() {
 	})
 	p.walk(withKeepPolicy, func(o *Object) bool {
 		if verdict := p.verdicts[o.UID]; verdict != nil && verdict.Reason == ReasonLiveOwner {
-			verdict.Objection = Objection{Reason: ReasonKeepPolicy, Detail: "belongs to an object that helm.sh/resource-policy keeps"}
+			verdict.Objection = belongsToKept
 		}
 		return true
 	})
@@ -78,16 +80,25 @@ func (p *planner) listCompanions() {
 
 // listMentions applies the mode's mentions to the objects that have no verdict yet.
 func (p *planner) listMentions() {
+	var withKeepPolicy []*Object // of a release that is uninstalled already, so that its manifest is no proof
 	for _, o := range p.Objects {
 		for _, rule := range p.Mode.mentions {
 			if p.verdicts[o.UID] != nil {
 				break
 			}
 			if verdict, mentioned := rule(p, o); mentioned {
-				p.verdicts[o.UID] = new(verdict)
+				if p.verdicts[o.UID] = new(verdict); verdict.Reason == ReasonKeepPolicy {
+					withKeepPolicy = append(withKeepPolicy, o)
+				}
 			}
 		}
 	}
+	p.walk(withKeepPolicy, func(o *Object) bool {
+		if p.verdicts[o.UID] == nil {
+			p.verdicts[o.UID] = &Verdict{Object: o, Objection: belongsToKept}
+		}
+		return true
+	})
 }
 
 // listRemembered keeps in the report what an earlier plan listed. An object can lose its tie to the

@@ -322,3 +322,11 @@ func TestKeptHistoryRemovesWhatOnlyAnEarlierRevisionLists(t *testing.T) {
 	truth{}.check(t, Task{Mode: KeptHistory, Release: r},
 		expect{object("ConfigMap/dropped", ours), "goes: manifest"}, expect{object("ConfigMap/newer", ours, createdAt(now)), "kept: unproven"})
 }
+
+func TestKeptHistoryListsAllThatAKeptObjectOwns(t *testing.T) {
+	shop := release("shop", "ConfigMap/archive")
+	truth{}.check(t, Task{Mode: KeptHistory, Release: shop},
+		expect{object("ConfigMap/archive", pinned), "kept: keep-policy"},
+		expect{object("Secret/child", ownedBy("ConfigMap/archive")), "kept: live-owner"},
+		expect{object("PersistentVolumeClaim/grandchild", ownedBy("Secret/child")), "kept: keep-policy"})
+}
