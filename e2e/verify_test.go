@@ -48,20 +48,21 @@ func TestVerifySaysTheSameOnAClusterAndOffline(t *testing.T) {
 			"charts/widgets/crds/crd.yaml": widgetDefinitionWith(s, ""),
 			"templates/objects.yaml": workloadWith("Deployment", "web", "", "") + databaseUsing("login") +
 				configMapWith("archive", "annotations: {"+keepAnnotation+"}") + secretWith("login", hookOn("pre-install")) +
+				gadgetDefinition(s, "annotations: {"+keepAnnotation+"}") +
 				clusterRoleWith(s.Namespace, hookOn("pre-upgrade")) + jobWith("migrate", "app", hookOn("post-install")) +
 				configMapWith("farewell", hookOn("post-delete")) + configMapWith("tested", hookOn("test")) +
 				configMapWith("tidy", hookOn("pre-install", deleteOnSuccess)) +
 				strings.Replace(jobWith("expiring", "app", hookOn("pre-install")), "backoffLimit: 0", "ttlSecondsAfterFinished: 600", 1),
 		})
 		want := map[string]string{
-			widgetCRD(s): "shared", databaseClaim: "data", "ConfigMap/archive": "keep-policy", "Secret/login": "data",
+			widgetCRD(s): "shared", gadgetCRD(s): "keep-policy", databaseClaim: "data", "ConfigMap/archive": "keep-policy", "Secret/login": "data",
 			role: "hook", "Job/migrate": "hook", "ConfigMap/farewell": "hook",
 		}
 		_, offline := verified(t, s.WithEnv("KUBECONFIG=/dev/null").Tidy("verify", chart, "--offline", "-o=json").Exits(2))
 		assert.Equal(t, want, offline)
 		result, live := verified(t, s.Tidy("verify", chart, "-o=json").Exits(2))
 		assert.Equal(t, want, live)
-		s.Gone("Namespace/"+result.Namespace, role, widgetCRD(s))
+		s.Gone("Namespace/"+result.Namespace, role, widgetCRD(s), gadgetCRD(s))
 	})
 }
 
@@ -123,4 +124,12 @@ func TestVerifyFailsIfTheChartsPodsDoNotStart(t *testing.T) {
 	s := scene.New(t)
 	result := s.Tidy("verify", s.NewChart(workloadWith("Deployment", "web", "nodeName: dead", "")), "--timeout=10s").Exits(1)
 	result.Says("Deployment/web did not become ready")
+}
+
+func TestVerifyTakesAChartWhoseUpgradeLooksUpItsPassword(t *testing.T) {
+	s := scene.New(t)
+	chart := s.NewChart(secretWith("login", "") +
+		`{{ if and .Release.IsUpgrade (not (lookup "v1" "Secret" .Release.Namespace "login")) }}{{ fail "give the password" }}{{ end }}`)
+	s.Tidy("verify", chart, "--offline").Exits(0)
+	s.Tidy("verify", chart).Exits(0)
 }

@@ -78,7 +78,7 @@ func (s Summary) layOut(r row, width int) []string {
 		lines[i] = fmt.Sprintf("%-*s  %s", width, lines[i], text)
 	}
 	if r.command != "" {
-		lines = append(lines, "  "+s.Palette.Paint(Bold, r.command))
+		return slices.Concat(lines, []string{"  " + s.Palette.Paint(Bold, r.command)})
 	}
 	return lines
 }

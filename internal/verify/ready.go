@@ -62,7 +62,8 @@ func (t *trial) awaitPods(ctx context.Context) error {
 		t.say("waiting for "+plan.Enumerate(unready, 3), true)
 		pods, err := cluster.ListAs[corev1.Pod](ctx, t.client, plan.Scope{Kind: plan.Pod, Namespace: t.name})
 		ignored := slices.ContainsFunc(pods, func(pod *corev1.Pod) bool {
-			return pod.Spec.NodeName == "" && len(pod.Status.Conditions) == 0 && t.client.Now().Sub(pod.CreationTimestamp.Time) > schedulerWait
+			untouched := pod.Status.Phase == corev1.PodPending && pod.Spec.NodeName == "" && len(pod.Status.Conditions) == 0
+			return untouched && t.client.Now().Sub(pod.CreationTimestamp.Time) > schedulerWait
 		})
 		if ignored && !slices.Contains(t.result.Warnings, notScheduled) {
 			t.result.Warnings = append(t.result.Warnings, notScheduled)

@@ -53,20 +53,24 @@ func (r *rendering) all() []object { return slices.Concat(r.crdFolder, r.install
 
 // render runs `helm template`. served are the cluster's types, if there is a cluster.
 func (h *helm) render(ctx context.Context, served map[plan.Kind]plan.Type, capabilities []string) (*rendering, error) {
-	var (
-		r        rendering
-		withCRDs []object
-	)
-	for _, step := range []struct {
-		into  *[]object
-		chart Chart
-		flags []string
-	}{{&r.install, h.first(), nil}, {&withCRDs, h.first(), []string{"--include-crds"}}, {&r.upgrade, h.Chart, []string{"--is-upgrade"}}} {
-		text, err := h.run(ctx, "template", step.chart, slices.Concat(step.flags, capabilities)...)
+	template := func(chart Chart, flags ...string) ([]object, error) {
+		text, err := h.run(ctx, "template", chart, slices.Concat(flags, capabilities)...)
 		if err != nil {
 			return nil, err
 		}
-		if *step.into, err = parse(text); err != nil {
+		return parse(text)
+	}
+	var r rendering
+	withCRDs, err := template(h.first(), "--include-crds")
+	if err == nil {
+		r.install, err = template(h.first())
+	}
+	if err != nil {
+		return nil, err
+	}
+	// Many charts refuse an upgrade unless `lookup` finds the password of the install, and `helm template` looks nothing up.
+	if r.upgrade, err = template(h.Chart, "--is-upgrade"); err != nil {
+		if r.upgrade, err = template(h.Chart); err != nil {
 			return nil, err
 		}
 	}

@@ -219,7 +219,7 @@ func (t *trial) cleanUp(ctx context.Context, history *release.History, uninstall
 	inventory := *history.Inventory
 	inventory.StorageNamespace = "" // the records need no purge of their own
 	e := t.newEngine(&inventory, engine.NoRecord{}, plan.Options{
-		Disposable: true, DeleteData: true, DeleteCRDs: true, DeleteNamespace: true, DeleteWebhooks: true, DeleteGenerated: true,
+		Disposable: true, DeleteData: true, DeleteCRDs: true, DeleteKeptCRDs: true, DeleteNamespace: true, DeleteWebhooks: true, DeleteGenerated: true,
 	}, time.Second)
 	err := e.StepUntil(limited, func(phase engine.Phase) bool { return phase == engine.Planned })
 	if err == nil && uninstalled {
