@@ -60,7 +60,7 @@ func (b *bench) watchEstate(ctx context.Context, total, first int) error {
 			}
 			return 0, until(ctx, "the inventories", 500*time.Millisecond, func(ctx context.Context) (bool, error) {
 				stored, err := b.metadata.Resource(configMaps).Namespace(stateNamespace).List(ctx, inventories)
-				return err == nil && len(stored.Items) == total, err
+				return err == nil && len(stored.Items) >= total, err
 			})
 		}),
 		w.row(ctx, "Restart, until it is watching", func() (time.Duration, error) {
