@@ -92,7 +92,7 @@ Exit codes:
 func (g *globals) verify(cmd *cobra.Command, o verify.Options, offline bool) *verify.Verification {
 	var err error
 	if o.Helm.Path, err = wrap.HelmPath(); err != nil {
-		return verify.Failed(fmt.Errorf("cannot find Helm; put it on the PATH or name it in HELM_BIN: %w", err))
+		return verify.Failed(err)
 	}
 	if cmd.Flags().Changed("from") && o.From.Ref == "" { // an unset variable in a script
 		return verify.Failed(errors.New("--from is empty"))

@@ -5,10 +5,7 @@ import (
 	"fmt"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
-	"k8s.io/client-go/tools/cache"
 	watchtools "k8s.io/client-go/tools/watch"
 
 	"github.com/helm-tidy/helm-tidy/internal/plan"
@@ -27,21 +24,10 @@ func (c *Client) AwaitChange(ctx context.Context, o *plan.Object) error {
 		return fmt.Errorf("the user may not watch %s", o.Qualified())
 	}
 	client := c.metadata.Resource(r.version()).Namespace(o.Namespace)
-	named := fields.OneTermEqualSelector("metadata.name", o.Name).String()
-	source := cache.ToListWatcherWithWatchListSemantics(&cache.ListWatch{
-		ListWithContextFunc: func(ctx context.Context, _ metav1.ListOptions) (runtime.Object, error) {
-			return client.List(ctx, metav1.ListOptions{FieldSelector: named})
-		},
-		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			options.FieldSelector = named
-			return client.Watch(ctx, options)
-		},
-	}, listThenWatch{})
+	source := oneByName(o.Name, client.List, client.Watch)
 	_, err = watchtools.UntilWithSync(ctx, source, &metav1.PartialObjectMetadata{}, vanished, func(event watch.Event) (bool, error) {
 		live, ok := event.Object.(*metav1.PartialObjectMetadata)
 		return ok && (event.Type == watch.Deleted || live.UID != o.UID || live.DeletionTimestamp != nil || live.Generation != o.Generation), nil
 	})
 	return err
 }
-
-func vanished(store cache.Store) (bool, error) { return len(store.List()) == 0, nil }

@@ -9,10 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
-	"k8s.io/apimachinery/pkg/fields"
-	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/watch"
-	"k8s.io/client-go/tools/cache"
 	watchtools "k8s.io/client-go/tools/watch"
 
 	"github.com/helm-tidy/helm-tidy/internal/plan"
@@ -38,20 +35,10 @@ func (c *Client) AwaitSuccess(ctx context.Context, ref plan.Ref) error {
 		return err
 	}
 	client := c.dynamic.Resource(r.version()).Namespace(ref.Namespace)
-	named := fields.OneTermEqualSelector("metadata.name", ref.Name).String()
-	if _, err := client.List(ctx, metav1.ListOptions{FieldSelector: named}); Forbidden(err) {
+	if _, err := client.List(ctx, metav1.ListOptions{FieldSelector: byName(ref.Name)}); Forbidden(err) {
 		return err // the watch would retry this in silence until the time is up
 	}
-	source := cache.ToListWatcherWithWatchListSemantics(&cache.ListWatch{
-		ListWithContextFunc: func(ctx context.Context, options metav1.ListOptions) (runtime.Object, error) {
-			// An empty resourceVersion: the watch cache may still have the hook's previous run, or none.
-			return client.List(ctx, metav1.ListOptions{FieldSelector: named})
-		},
-		WatchFuncWithContext: func(ctx context.Context, options metav1.ListOptions) (watch.Interface, error) {
-			options.FieldSelector = named
-			return client.Watch(ctx, options)
-		},
-	}, listThenWatch{})
+	source := oneByName(ref.Name, client.List, client.Watch)
 	_, err = watchtools.UntilWithSync(ctx, source, &unstructured.Unstructured{}, vanished, func(event watch.Event) (bool, error) {
 		u, ok := event.Object.(*unstructured.Unstructured)
 		if !ok || event.Type == watch.Deleted {
@@ -64,11 +51,6 @@ func (c *Client) AwaitSuccess(ctx context.Context, ref plan.Ref) error {
 	}
 	return err
 }
-
-// listThenWatch turns off client-go's streaming lists, which old servers accept and never finish.
-type listThenWatch struct{}
-
-func (listThenWatch) IsWatchListSemanticsUnSupported() bool { return true }
 
 func finished(ref plan.Ref, u *unstructured.Unstructured) (bool, error) {
 	if ref.Kind == plan.Pod {

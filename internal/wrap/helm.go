@@ -24,12 +24,18 @@ type helm struct {
 }
 
 // HelmPath finds the Helm that called the plugin, or else the one on the PATH.
-func HelmPath() (string, error) { return exec.LookPath(cmp.Or(os.Getenv("HELM_BIN"), "helm")) }
+func HelmPath() (string, error) {
+	path, err := exec.LookPath(cmp.Or(os.Getenv("HELM_BIN"), "helm"))
+	if err != nil {
+		return "", fmt.Errorf("cannot find Helm; put it on the PATH or name it in HELM_BIN: %w", err)
+	}
+	return path, nil
+}
 
 func findHelm(ctx context.Context, verb Verb) (helm, error) {
 	path, err := HelmPath()
 	if err != nil {
-		return helm{}, fmt.Errorf("cannot find Helm; put it on the PATH or name it in HELM_BIN: %w", err)
+		return helm{}, err
 	}
 	h := helm{path: path}
 	var (
