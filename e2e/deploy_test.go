@@ -26,6 +26,8 @@ type sweeper struct {
 	account *scene.Scene
 }
 
+const sweepJobs = "--set=jobs.enabled=true"
+
 func installSweeper(t *testing.T, s *scene.Scene, flags ...string) sweeper {
 	t.Helper()
 	// A schedule that never comes, and so adds no Job while the test looks.
@@ -71,16 +73,19 @@ func TestTheSweeperCleansItsNamespaceWithoutReadingSecrets(t *testing.T) {
 	awaitSucceededJobs(t, s, 2)
 	s.Settle(6)
 	s.Delete("Service/stuck", metav1.DeletePropagationForeground)
-	sweeper := installSweeper(t, s)
 
+	installSweeper(t, s).run().Exits(0)
+	s.Gone("Pod/shop-db-0", "Service/stuck")
+	s.Intact("Job/done")
+
+	sweeper := installSweeper(t, s, sweepJobs)
 	sweeper.run().Exits(0)
-
-	s.Gone("Pod/shop-db-0", "Job/done", "Service/stuck")
+	s.Gone("Job/done")
 	s.Intact("Job/failed", "Job/migrate", shopClaim)
 	assert.Len(t, s.List("Pod"), 2)
 	assert.Empty(t, s.Contents().Refs("ReplicaSet/", "ControllerRevision/", "EndpointSlice/"))
 	events := sweptEvents(t, s)
-	require.Len(t, events, 1)
+	require.Len(t, events, 2)
 	assert.Contains(t, events[0].Message, "Removed")
 	assert.False(t, sweeper.may("list", "secrets", s.Namespace) || sweeper.may("get", "secrets", s.Namespace))
 	assert.False(t, sweeper.may("list", "pods", "default"))
@@ -92,10 +97,10 @@ func TestTheSweeperTakesHelmsJobsOnlyIfItMayReadRecords(t *testing.T) {
 	s.Create(jobWith("left", "app", "annotations: {meta.helm.sh/release-name: gone, meta.helm.sh/release-namespace: $NAMESPACE}"))
 	awaitSucceededJobs(t, s, 2)
 
-	installSweeper(t, s).run().Exits(0)
+	installSweeper(t, s, sweepJobs).run().Exits(0)
 	s.Intact("Job/left", "Job/migrate")
 
-	sweeper := installSweeper(t, s, "--set=rbac.readReleaseRecords=true")
+	sweeper := installSweeper(t, s, sweepJobs, "--set=rbac.readReleaseRecords=true")
 	s.Until("the wider role to apply", func() bool { return sweeper.may("list", "secrets", s.Namespace) })
 	sweeper.run().Exits(0)
 	s.Gone("Job/left")
@@ -138,7 +143,7 @@ func TestTheSweeperWorksAPileDownAndSaysWhenItRefuses(t *testing.T) {
 	s.Settle(3)
 
 	sweepNow(s, "--jobs", "--max-deletes=3").Exits(1).Says("more than --max-deletes")
-	sweeper := installSweeper(t, s, "--set=maxDeletes=3")
+	sweeper := installSweeper(t, s, sweepJobs, "--set=maxDeletes=3")
 	sweeper.run().Exits(0).Says("leaves 4 for later sweeps")
 	s.Gone("Job/z-oldest")
 	s.Intact("Job/a-newer", "Job/b-newer")
@@ -177,10 +182,10 @@ func TestTheSweepersPodMeetsTheRestrictedStandard(t *testing.T) {
 func TestTheSweeperChartRefusesBadValues(t *testing.T) {
 	scene.OnEachHelm(t, func(_ *testing.T, s *scene.Scene) {
 		template := []string{"template", s.Checkout.Path("deploy", "sweeper"), "--kube-version=" + string(lab.Kubernetes134)}
-		s.Helm(append(template, "--set=jobs.selector=a in (b)", "--set=maxDeletes=1000000")...).Exits(0).
+		s.Helm(append(template, sweepJobs, "--set=jobs.selector=a in (b)", "--set=maxDeletes=1000000")...).Exits(0).
 			Says("- --selector=a in (b)", "--max-deletes=1000000")
 		for values, message := range map[string]string{
-			"minAge=1w": "minAge", "scope=all": "scope", "dryrun=true": "dryrun", "jobs.enabled=false,jobs.selector=a": "jobs.enabled",
+			"minAge=1w": "minAge", "scope=all": "scope", "dryrun=true": "dryrun", "jobs.selector=a": "jobs.enabled",
 		} {
 			s.Helm(slices.Concat(template, []string{"--set", values})...).Exits(1).Says(message)
 		}

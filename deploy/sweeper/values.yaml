@@ -20,8 +20,8 @@ maxDeletes: 1000
 timeoutSeconds: 600
 
 jobs:
-  # Also remove succeeded Jobs that would not run again, and their pods.
-  enabled: true
+  # Also remove succeeded Jobs that are known not to come back, and their pods, whoever in the scope made them.
+  enabled: false
   # Only those that match this label selector, even if a controller owns them.
   selector: ""
 

@@ -27,16 +27,23 @@ rules:
   - apiGroups: [apps]
     resources: [replicasets, controllerrevisions, deployments, statefulsets, daemonsets]
     verbs: {{ $verbs }}
+  # These are needed without jobs.enabled too, because a deleted CronJob leaves its Jobs to the collector.
   - apiGroups: [batch]
     resources: [jobs, cronjobs]
     verbs: {{ $verbs }}
   - apiGroups: [discovery.k8s.io]
     resources: [endpointslices]
     verbs: {{ $verbs }}
-  # Claims are never deleted, but a StatefulSet is not freed without a look at them.
+  # These are never deleted. With the workloads above, they show whether an object is in use or would take data with it.
   - apiGroups: [""]
-    resources: [persistentvolumeclaims]
-    verbs: [list]
+    resources: [persistentvolumeclaims, serviceaccounts]
+    verbs: [get, list]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: {{ ternary "[rolebindings, clusterrolebindings]" "[rolebindings]" $cluster }}
+    verbs: [get, list]
+  - apiGroups: [networking.k8s.io]
+    resources: [ingresses]
+    verbs: [get, list]
   # A hook Job that Flux has labelled is taken once its HelmRelease is seen to be gone.
   - apiGroups: [helm.toolkit.fluxcd.io]
     resources: [helmreleases]

@@ -28,6 +28,15 @@ rules:
   - apiGroups: [""]
     resources: [namespaces]
     verbs: [get]
+  # With the kinds below, these show whether an object is in use.
+  - apiGroups: [networking.k8s.io]
+    resources: [ingresses]
+    verbs: [get]
+  {{- if $cluster }}
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [clusterrolebindings]
+    verbs: [get]
+  {{- end }}
   # What a dead collector leaves, and the kinds that charts commonly use as hooks.
   - apiGroups: [""]
     resources: [pods, replicationcontrollers, services, endpoints, configmaps, secrets, serviceaccounts, persistentvolumeclaims]
