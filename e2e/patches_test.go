@@ -27,14 +27,13 @@ metadata:
         path: %s
 data:
   release-name: shop
-  job-ttl-scope: transient
 `, s.Binary()),
 		})
 		return s.Run(s.Tool(lab.Kustomize), "build", "--enable-alpha-plugins", "--enable-exec", dir).Exits(0).Stdout
 	}
 	piped := s.WithStdin(manifests)
 
-	want := build(piped.Tidy("post-render", "--release-name=shop", "--job-ttl-scope=transient").Exits(0).Stdout, "")
+	want := build(piped.Tidy("post-render", "--release-name=shop").Exits(0).Stdout, "")
 
 	assert.Contains(t, want, "helm-tidy/release: shop")
 	assert.Contains(t, want, "ttlSecondsAfterFinished: 86400")

@@ -53,7 +53,7 @@ func TestAnExistingReleaseTakesThePostRendererAndGivesItUp(t *testing.T) {
 		assert.Equal(t, named, liveLabels(s, "StatefulSet/db", labelsInPods))
 		assert.Equal(t, named, liveLabels(s, "CronJob/nightly", "spec/jobTemplate/"+labelsInPods))
 		assert.Empty(t, liveLabels(s, "ReplicationController/legacy", "spec/selector"))
-		assert.EqualValues(t, 86400, liveTTL(s, "Job/migrate", "spec"))
+		assert.Zero(t, liveTTL(s, "Job/migrate", "spec"), "it would run again")
 		assert.EqualValues(t, 86400, liveTTL(s, "CronJob/nightly", "spec/jobTemplate/spec"))
 		if s.HelmBinary.Version.IsHelm3() {
 			assert.Empty(t, liveLabels(s, "Job/notify", labelsInPods), "Helm 3 does not post-render hooks")
@@ -100,7 +100,7 @@ func TestAReleaseNamedLikeANumberInstalls(t *testing.T) {
 func TestUpgradeWarnsOfAJobThatItsTTLRemoved(t *testing.T) {
 	scene.OnEachHelm(t, func(t *testing.T, s *scene.Scene) {
 		chart := s.NewChart(renderedJob("migrate", "") + renderedJob("audit", `helm-tidy/ttl: "off"`) + renderedJob("revision-{{ .Release.Revision }}", ""))
-		s.Install(chart, s.PostRenderer("--job-ttl=1s")...)
+		s.Install(chart, s.PostRenderer("--job-ttl=1s", "--job-ttl-scope=all")...)
 		s.AwaitGone("Job/migrate", "Job/revision-1")
 		s.Intact("Job/audit")
 
@@ -144,7 +144,7 @@ func TestAJobThatPodsWaitForOutlivesTheDefaultTTL(t *testing.T) {
 	scene.OnEachHelm(t, func(t *testing.T, s *scene.Scene) {
 		waiter := "---\napiVersion: v1\nkind: Pod\nmetadata: {name: web}\nspec:\n  containers: [{name: main, image: app}]\n" +
 			"  initContainers: [{name: wait, image: kubectl, args: [wait, --for=condition=complete, job/db-migrate]}]\n"
-		s.Install(s.NewChart(renderedJob("db-migrate", "")+renderedJob("migrate", "")+waiter), s.PostRenderer("--job-ttl=1s")...)
+		s.Install(s.NewChart(renderedJob("db-migrate", "")+renderedJob("migrate", "")+waiter), s.PostRenderer("--job-ttl=1s", "--job-ttl-scope=all")...)
 
 		s.AwaitGone("Job/migrate")
 		assert.Zero(t, liveTTL(s, "Job/db-migrate", "spec"))
@@ -172,7 +172,7 @@ items:
     metadata: {name: second}
 `
 	scene.OnEachHelm(t, func(t *testing.T, s *scene.Scene) {
-		s.Tidy("install", "shop", s.NewChart(list)).Exits(0)
+		s.Tidy("install", "shop", s.NewChart(list), "--job-ttl-scope=all").Exits(0)
 
 		for ref, ttl := range map[string]int64{"Job/one": 3600, "Job/two": 86400} {
 			assert.Equal(t, ttl, liveTTL(s, ref, "spec"), ref)

@@ -77,7 +77,7 @@ func TestTheWrapperShowsWhyPostRenderingFailed(t *testing.T) {
 			s, flag := ownPostRenderer(t, s, script)
 			s.Tidy("template", chart, flag).Exits(1).Says(want).Omits("kind: Job")
 		}
-		s.Tidy("template", s.NewChart(renderedJob("seed", "helm-tidy/ttl: soon"))).Exits(1).Says(`"soon" is not a TTL`, "sample/templates/objects.yaml")
+		s.Tidy("template", s.NewChart(renderedJob("seed", "helm-tidy/ttl: soon"))).Exits(1).Says("helm-tidy/ttl: the value is not a TTL", "sample/templates/objects.yaml")
 		s.Tidy("template", chart, "--post-renderer=absent").Exits(1).Says("--post-renderer absent")
 		s.Tidy("template", chart, "--job-ttl=soon").Exits(1).Says("--job-ttl", "not a TTL")
 		s.Tidy("install", chart).Exits(1).Says("must either provide a name")
@@ -86,7 +86,7 @@ func TestTheWrapperShowsWhyPostRenderingFailed(t *testing.T) {
 
 func TestNamingTidyAsThePostRendererDoesNotRunItTwice(t *testing.T) {
 	scene.OnEachHelm(t, func(_ *testing.T, s *scene.Scene) {
-		s.Tidy(append([]string{"template", "shop", s.NewChart(renderedJob("seed", ""))}, s.PostRenderer("--job-ttl=off")...)...).
+		s.Tidy(append([]string{"template", "shop", s.NewChart(renderedJob("seed", "")), "--job-ttl-scope=all"}, s.PostRenderer("--job-ttl=off")...)...).
 			Exits(0).Says(`helm-tidy/release: "shop"`).Omits("ttlSecondsAfterFinished")
 	}, scene.NoCluster)
 }

@@ -43,13 +43,17 @@ func podInputsOf(o manifest.Object) podInputs {
 // jobNames is a set of names of Jobs. Namespaces are left out, since a command can name any.
 type jobNames map[string]bool
 
-// awaitedJobs returns the Jobs that would get the default TTL, but that another workload names. Its pods may wait for
-// such a Job to complete, and none would start once the TTL had removed it.
+// awaitedJobs returns the Jobs that would get the default TTL, but that another workload names or that the chart's
+// RBAC lets pods read. Pods may wait for such a Job to complete, and none would start once the TTL had removed it.
 func awaitedJobs[T any](docs []planned[T]) jobNames {
 	expiring, awaited := jobNames{}, jobNames{}
+	var readable readableJobs
+	for _, doc := range docs {
+		readable = readable.and(doc.readableJobs)
+	}
 	for _, doc := range docs {
 		for _, name := range doc.expiringJobs {
-			expiring[name] = true
+			expiring[name], awaited[name] = true, readable.has(name)
 		}
 	}
 	if len(expiring) == 0 {

@@ -57,7 +57,7 @@ func TestAJobIsAwaitedOnlyByItsWholeName(t *testing.T) {
 			}
 			waiter := fmt.Sprintf(podSpecInDeployment, "{containers: [{name: first}, {"+container+"}]}")
 			in := stream(flowJob("seed", "", "{}"), waiter, flowJob("other-job", "", "{}"))
-			assert.Equal(t, want, ttls(parse(t, render(t, shop, in))))
+			assert.Equal(t, want, ttls(parse(t, render(t, allJobs, in))))
 		})
 	}
 }
@@ -73,24 +73,23 @@ func TestAnyKindThatRunsPodsCanAwaitAJob(t *testing.T) {
 	} {
 		t.Run(kind, func(t *testing.T) {
 			in := stream(fmt.Sprintf(waiter, waitsForSeed), flowJob("seed", "", "{}"), flowJob("audit", "", "{}"))
-			assert.Equal(t, map[string]float64{"audit": 86400}, ttls(parse(t, render(t, postrender.Renderer{}, in))))
+			assert.Equal(t, map[string]float64{"audit": 86400}, ttls(parse(t, render(t, allJobs, in))))
 		})
 	}
 }
 
-func TestBeingNamedSparesOnlyAPlainJobFromTheDefault(t *testing.T) {
+func TestAJobThatIsNamedCanStillGetATTL(t *testing.T) {
 	waiter := fmt.Sprintf(podSpecInDeployment, waitsForSeed)
 	for name, tc := range map[string]struct {
 		in   string
 		want float64
 	}{
 		"its annotation applies": {stream(flowJob("seed", "helm-tidy/ttl: 1m", "{}"), waiter), 60},
-		"a hook":                 {stream(flowJob("seed", "helm.sh/hook: pre-install", "{}"), waiter), 86400},
 		"it names itself":        {stream(flowJob("seed", "", waitsForSeed)), 86400},
 		"no container names it":  {stream(flowJob("seed", "", "{}"), "{apiVersion: v1, kind: ConfigMap, data: {args: seed}}"), 86400},
 	} {
 		t.Run(name, func(t *testing.T) {
-			assert.Equal(t, map[string]float64{"seed": tc.want}, ttls(parse(t, render(t, shop, tc.in))))
+			assert.Equal(t, map[string]float64{"seed": tc.want}, ttls(parse(t, render(t, allJobs, tc.in))))
 		})
 	}
 }
@@ -99,14 +98,39 @@ func TestAnAwaitedJobGetsNoTTLInAnyFormOfOutput(t *testing.T) {
 	objects := []string{flowJob("seed", "", "{}"), flowJob("audit", "", "{}"), fmt.Sprintf(podSpecInDeployment, waitsForSeed)}
 	want := map[string]float64{"audit": 86400}
 	for _, header := range []string{"apiVersion: v1\nkind: List", "apiVersion: config.kubernetes.io/v1\nkind: ResourceList"} {
-		out := render(t, shop, header+"\nitems:\n- "+strings.Join(objects, "\n- "))
+		out := render(t, allJobs, header+"\nitems:\n- "+strings.Join(objects, "\n- "))
 		assert.Equal(t, want, ttls(parse(t, out)), header)
-		assert.Equal(t, out, render(t, shop, out))
+		assert.Equal(t, out, render(t, allJobs, out))
 	}
-	allJobs := postrender.Renderer{ReleaseName: "shop", JobTTLScope: postrender.AllJobs}
 	for _, controller := range []postrender.Controller{postrender.Fleet, postrender.Flux} {
 		built, err := kustomize(t, kustomizationFor(t, controller, patches(t, allJobs, controller, stream(objects...))), stream(objects...))
 		assert.NoError(t, err)
 		assert.Equal(t, want, ttls(built), controller)
+	}
+}
+
+func TestAHookThatPodsMayWaitForGetsNoDefaultTTL(t *testing.T) {
+	const rbac = "{apiVersion: rbac.authorization.k8s.io/v1, "
+	role := func(rule string) string { return rbac + "kind: Role, rules: [{" + rule + "}]}" }
+	binding := func(ref string) string { return rbac + "kind: RoleBinding, roleRef: {" + ref + "}}" }
+	neither, onlyAudit, both := map[string]float64{}, map[string]float64{"audit": 86400}, map[string]float64{"audit": 86400, "seed": 86400}
+	for name, tc := range map[string]struct {
+		other string
+		want  map[string]float64
+	}{
+		"a container names it":     {fmt.Sprintf(podSpecInDeployment, waitsForSeed), onlyAudit},
+		"a role names it":          {role("apiGroups: [batch], resources: [jobs], verbs: [get], resourceNames: [seed]"), onlyAudit},
+		"a role reads all Jobs":    {role("apiGroups: ['', batch], resources: [pods, jobs], verbs: [list]"), neither},
+		"a role reads everything":  {role("apiGroups: ['*'], resources: ['*'], verbs: ['*']"), neither},
+		"a built-in role is bound": {binding("kind: ClusterRole, name: view"), neither},
+		"a role reads CronJobs":    {role("apiGroups: [batch], resources: [cronjobs], verbs: [get]"), both},
+		"a role only deletes Jobs": {role("apiGroups: [batch], resources: [jobs], verbs: [delete]"), both},
+		"a Role is called view":    {binding("kind: Role, name: view"), both},
+	} {
+		t.Run(name, func(t *testing.T) {
+			const hook = "helm.sh/hook: post-install"
+			in := stream(flowJob("seed", hook, "{}"), tc.other, flowJob("audit", hook, "{}"))
+			assert.Equal(t, tc.want, ttls(parse(t, render(t, shop, in))))
+		})
 	}
 }

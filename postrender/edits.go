@@ -9,10 +9,7 @@ import (
 	"github.com/helm-tidy/helm-tidy/internal/track"
 )
 
-const (
-	ttlField         = "ttlSecondsAfterFinished"
-	hookDeletePolicy = "helm.sh/hook-delete-policy"
-)
+const hookDeletePolicy = "helm.sh/hook-delete-policy"
 
 // edits are all that one object needs.
 func (r Renderer) edits(o manifest.Object, stream streamFacts) ([]manifest.Edit, error) {
@@ -78,36 +75,10 @@ func mayLabelPods(o manifest.Object, w workload, labels []manifest.Field) bool {
 
 func isHook(o manifest.Object) bool { return o.Annotation(track.HelmHook) != "" }
 
-func isPlainJob(o manifest.Object) bool { return workloads[o.GroupKind()].isJob() && !isHook(o) }
-
 // isRecreated says whether each run of a hook makes a new object. If not, Helm 4 applies it over the last run's.
 func isRecreated(o manifest.Object) bool {
 	policy := strings.ToLower(o.Annotation(hookDeletePolicy))
 	return isHook(o) && (policy == "" || strings.Contains(policy, "before-hook-creation") || strings.Contains(policy, "hook-succeeded"))
-}
-
-func (r Renderer) ttl(o manifest.Object, w workload, awaited jobNames) ([]manifest.Field, error) {
-	if !w.runsJobs || !o.HasMapping(w.podOwnerSpec...) {
-		return nil, nil
-	}
-	ttl := r.JobTTL
-	if text := o.Annotation(track.TTL); text != "" {
-		if err := ttl.UnmarshalText([]byte(text)); err != nil {
-			return nil, o.Fault(manifest.Path{"metadata", "annotations", track.TTL}, err)
-		}
-	} else if isPlainJob(o) && (r.JobTTLScope == TransientJobs || awaited[o.Name]) {
-		return nil, nil
-	}
-	if ttl.off || o.Has(below(w.podOwnerSpec, ttlField)...) {
-		return nil, nil
-	}
-	return []manifest.Field{manifest.Int(ttlField, ttl.seconds())}, nil
-}
-
-// getsDefaultTTL says whether the edits give a plain Job a TTL that it did not ask for.
-func getsDefaultTTL(o editedObject) bool {
-	return isPlainJob(o.Object) && o.Annotation(track.TTL) == "" &&
-		slices.ContainsFunc(o.edits, func(edit manifest.Edit) bool { return edit.Field.Key == ttlField })
 }
 
 func labelsOf(template manifest.Path) manifest.Path { return below(template, "metadata", "labels") }

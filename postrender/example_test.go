@@ -25,7 +25,9 @@ func Example() {
 
 	install := action.NewInstall(&action.Configuration{Log: log.Printf})
 	install.ReleaseName, install.DryRun, install.ClientOnly = "shop", true, true
-	install.PostRenderer = postrender.Renderer{ReleaseName: install.ReleaseName, JobTTL: postrender.After(time.Hour)}
+	install.PostRenderer = postrender.Renderer{
+		ReleaseName: install.ReleaseName, JobTTL: postrender.After(time.Hour), JobTTLScope: postrender.AllJobs,
+	}
 
 	release, err := install.Run(seed, nil)
 	if err != nil {

@@ -1,6 +1,7 @@
 package postrender
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -14,7 +15,7 @@ func (r *Renderer) AddFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&r.ReleaseName, "release-name", r.ReleaseName, "name of the release (default: $HELM_TIDY_RELEASE, else from the workloads' labels)")
 	flags.StringVar(&r.ReleaseNamespace, "release-namespace", r.ReleaseNamespace, "namespace of the release, to add as a label")
 	flags.Var(ttlFlag{&r.JobTTL}, "job-ttl", "how long finished Jobs are kept, failed ones too, or off")
-	flags.Var(scopeFlag{&r.JobTTLScope}, "job-ttl-scope", "which Jobs get the TTL: all, or transient for hooks and CronJobs only")
+	flags.Var(scopeFlag{&r.JobTTLScope}, "job-ttl-scope", "which Jobs get the TTL: transient for hooks and CronJobs only, or all")
 	flags.VarPF(negatedFlag{&r.SkipPodLabels}, "pod-labels", "", "label pod templates too, which rolls an existing release's pods once").NoOptDefVal = "true"
 }
 
@@ -37,7 +38,7 @@ func (f ttlFlag) String() string        { return f.ttl.String() }
 type scopeFlag struct{ scope *Scope }
 
 func (scopeFlag) Type() string     { return "scope" }
-func (f scopeFlag) String() string { return string(*f.scope) }
+func (f scopeFlag) String() string { return string(cmp.Or(*f.scope, TransientJobs)) }
 
 func (f scopeFlag) Set(text string) error {
 	*f.scope = Scope(text)

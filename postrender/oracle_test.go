@@ -99,9 +99,9 @@ func editAsTheManualSays(objects []object, name string) {
 		case "CronJob":
 			labelled, jobSpec = []string{"", "spec.jobTemplate", "spec.jobTemplate.spec.template"}, "spec.jobTemplate.spec"
 		case "Job":
-			labelled, jobSpec = []string{""}, "spec"
+			labelled = []string{""}
 			if hook {
-				labelled = append(labelled, "spec.template")
+				labelled, jobSpec = append(labelled, "spec.template"), "spec"
 			}
 		default:
 			if hook || o["kind"] == "Pod" {

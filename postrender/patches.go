@@ -65,7 +65,6 @@ func (r Renderer) Patches(out io.Writer, in io.Reader, controller Controller) er
 	if controller != Fleet && controller != Flux {
 		return fmt.Errorf("cannot write patches for %q: give %s or %s", string(controller), Fleet, Flux)
 	}
-	r.JobTTLScope = cmp.Or(r.JobTTLScope, TransientJobs)
 	docs, err := plan(r, in, patchesOf)
 	if err != nil {
 		return err

@@ -22,9 +22,10 @@ type planned[T any] struct {
 	claim claim
 	// guessed says that the result holds only if the whole stream comes to the same name.
 	guessed bool
-	// expiringJobs are the plain Jobs to which the result gives the default TTL.
+	// expiringJobs are the Jobs to which the result gives the default TTL.
 	expiringJobs []string
 	podInputs    []podInputs
+	readableJobs readableJobs
 }
 
 // streamFacts are what an object's edits depend on, but only the whole stream tells.
@@ -61,6 +62,7 @@ func plan[T any](r Renderer, in io.Reader, finish func(*manifest.Tree, []editedO
 				objects = append(objects, editedObject{Object: o})
 				doc.claim = doc.claim.and(claimOf(o))
 				doc.guessed = doc.guessed || configured.ReleaseName == "" && (isWorkload(o) || isHook(o))
+				doc.readableJobs = doc.readableJobs.and(jobsReadableBy(o))
 				if inputs := podInputsOf(o); len(inputs.texts) > 0 {
 					doc.podInputs = append(doc.podInputs, inputs)
 				}

@@ -22,10 +22,10 @@ type Renderer struct {
 	ReleaseName string
 	// ReleaseNamespace, if set, is the value of the helm-tidy/release-namespace label.
 	ReleaseNamespace string
-	// JobTTL is for Jobs that have no ttlSecondsAfterFinished and no helm-tidy/ttl annotation. A plain Job that another
-	// workload's command, arguments or environment name does not get it, since pods may wait for that Job.
+	// JobTTL is for Jobs that have no ttlSecondsAfterFinished and no helm-tidy/ttl annotation. It is not given to a
+	// Job that pods may wait for, to a Job with a resource policy, or to a CronJob that sets a history limit.
 	JobTTL TTL
-	// JobTTLScope says which Jobs get JobTTL. The default is AllJobs, but TransientJobs in Patches.
+	// JobTTLScope says which Jobs get JobTTL. The zero value means TransientJobs.
 	JobTTLScope Scope
 	// SkipPodLabels leaves pod templates alone, so that adopting an existing release restarts nothing.
 	SkipPodLabels bool

@@ -18,7 +18,10 @@ import (
 
 var _ helmpostrender.PostRenderer = postrender.Renderer{}
 
-var shop = postrender.Renderer{ReleaseName: "shop"}
+var (
+	shop    = postrender.Renderer{ReleaseName: "shop"}
+	allJobs = postrender.Renderer{ReleaseName: "shop", JobTTLScope: postrender.AllJobs}
+)
 
 func job(annotations string) string {
 	return "---\napiVersion: batch/v1\nkind: Job\nmetadata:\n  name: seed\n  annotations: {" + annotations + "}\nspec:\n  template: {spec: {}}\n"
@@ -79,15 +82,25 @@ func TestLabelsGoWhereAnUpgradeCanChangeThem(t *testing.T) {
 }
 
 func TestJobsGetTheirTTL(t *testing.T) {
-	hour, transient := postrender.Renderer{JobTTL: postrender.After(time.Hour)}, postrender.Renderer{JobTTLScope: postrender.TransientJobs}
+	hour, transient := postrender.Renderer{JobTTL: postrender.After(time.Hour), JobTTLScope: postrender.AllJobs}, postrender.Renderer{JobTTLScope: postrender.TransientJobs}
 	off := postrender.Renderer{JobTTL: postrender.Off()}
+	limited := func(annotations, limit string) string {
+		return strings.Replace(cronJob(annotations), "spec: {", "spec: {"+limit+", ", 1)
+	}
 	for name, tc := range map[string]struct {
 		renderer postrender.Renderer
 		in, want string
 	}{
-		"a day by default":           {shop, job(""), "86400"},
+		"a day by default":           {shop, job("helm.sh/hook: test"), "86400"},
+		"no plain Job by default":    {postrender.Renderer{}, job(""), "<nil>"},
+		"a plain Job on request":     {allJobs, job(""), "86400"},
+		"a resource policy":          {allJobs, job("helm.sh/hook: test, helm.sh/resource-policy: keep"), "<nil>"},
+		"a limit on failures":        {shop, limited("", "failedJobsHistoryLimit: 5"), "<nil>"},
+		"a limit on successes":       {allJobs, limited("", "successfulJobsHistoryLimit: 0"), "<nil>"},
+		"a limit left empty":         {shop, limited("", "failedJobsHistoryLimit: null"), "86400"},
+		"annotation over a limit":    {shop, limited("helm-tidy/ttl: 1m", "failedJobsHistoryLimit: 5"), "60"},
 		"as configured":              {hour, job(""), "3600"},
-		"none at all":                {postrender.Renderer{JobTTL: postrender.After(0)}, job(""), "0"},
+		"none at all":                {postrender.Renderer{JobTTL: postrender.After(0)}, cronJob(""), "0"},
 		"off":                        {off, cronJob(""), "<nil>"},
 		"the chart's own wins":       {hour, job("helm-tidy/ttl: 1m") + "  ttlSecondsAfterFinished: 0\n", "0"},
 		"annotation over the flag":   {hour, cronJob("helm-tidy/ttl: 90s"), "90"},
@@ -201,7 +214,7 @@ func TestBadInputIsNamedAndNothingIsWritten(t *testing.T) {
 		"CR for line endings":  {"a: 1\r---\rb: 2\r", "LF or CRLF", 4},
 		"not an object":        {"it failed\n", "expected a Kubernetes object", 4},
 		"labels are no labels": {"apiVersion: v1\nkind: Pod\nmetadata:\n  name: a\n  labels: [x]\n", "Pod/a: metadata.labels: expected a mapping", 8},
-		"bad TTL":              {job("helm-tidy/ttl: 7w")[4:], `"7w" is not a TTL`, 8},
+		"bad TTL":              {job("helm-tidy/ttl: 7w")[4:], "helm-tidy/ttl: the value is not a TTL", 8},
 		"negative TTL":         {job("helm-tidy/ttl: -1s")[4:], "whole seconds", 8},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -237,7 +250,7 @@ func TestAResourceListBringsItsOwnSettings(t *testing.T) {
 		return "apiVersion: config.kubernetes.io/v1\nkind: ResourceList\nitems:\n- {apiVersion: batch/v1, kind: Job, spec: {}}\nfunctionConfig:\n  " + config + "\n"
 	}
 	for _, section := range []string{"data", "spec"} {
-		out := parse(t, render(t, shop, list(section+": {release-name: store, job-ttl: 1m, pod-labels: false}")))
+		out := parse(t, render(t, shop, list(section+": {release-name: store, job-ttl: 1m, job-ttl-scope: all, pod-labels: false}")))
 		assert.Equal(t, "ResourceList", out[0]["kind"])
 		assert.Equal(t, object{"helm-tidy/release": "store"}, at(withItems(out)[0], "metadata.labels"))
 		assert.Equal(t, object{"ttlSecondsAfterFinished": 60.0}, at(withItems(out)[0], "spec"))

@@ -74,7 +74,7 @@ type Scope string
 const (
 	// AllJobs includes plain Jobs, which the next upgrade or sync runs again once their TTL has removed them.
 	AllJobs Scope = "all"
-	// TransientJobs are hooks and the Jobs of CronJobs.
+	// TransientJobs are hooks and the Jobs of CronJobs. It is the default.
 	TransientJobs Scope = "transient"
 )
 

@@ -11,7 +11,7 @@ import (
 )
 
 func newPatchesCommand() *cobra.Command {
-	renderer := postrender.Renderer{JobTTLScope: postrender.TransientJobs}
+	var renderer postrender.Renderer
 	var controller, file string
 	cmd := &cobra.Command{
 		Use:   "patches --for fleet|flux",

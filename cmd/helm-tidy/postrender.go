@@ -14,7 +14,7 @@ import (
 )
 
 func newPostRenderCommand() *cobra.Command {
-	renderer := postrender.Renderer{JobTTLScope: postrender.AllJobs}
+	var renderer postrender.Renderer
 	cmd := &cobra.Command{
 		Use:   "post-render",
 		Short: "Add tracking labels and Job TTLs to manifests, from stdin to stdout",
@@ -23,8 +23,9 @@ func newPostRenderCommand() *cobra.Command {
 The input is a stream of manifests or a KRM ResourceList. Documents that need no
 edit pass byte for byte. On bad input nothing is printed on stdout.
 
-A TTL removes failed Jobs too, and a plain Job that it has removed runs again at
-the next upgrade. --job-ttl-scope transient leaves plain Jobs alone.`,
+Hook Jobs and the Jobs of CronJobs get the TTL, which removes failed Jobs too. A
+plain Job gets it only with --job-ttl-scope all, because once it has been removed
+it runs again at the next upgrade.`,
 		Example: `  # Helm 4
   helm install shop ./chart --post-renderer helm-tidy --post-renderer-args --job-ttl=1h
 

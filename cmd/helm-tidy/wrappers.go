@@ -21,8 +21,8 @@ func newWrapperCommands(settings *cli.EnvSettings) []*cobra.Command {
   helm tidy install shop ./chart -n pr-17 --create-namespace --release-ttl 2d`),
 		newWrapperCommand(settings, wrap.Upgrade, "NAME CHART", `  helm tidy upgrade --install shop ./chart -f values.yaml
 
-  # Adopt a release without restarting its pods, or running its plain Jobs again later
-  helm tidy upgrade shop ./chart --pod-labels=false --job-ttl-scope transient`),
+  # Adopt a release without restarting its pods
+  helm tidy upgrade shop ./chart --pod-labels=false`),
 		newWrapperCommand(settings, wrap.Template, "[NAME] CHART", `  helm tidy template shop ./chart
   helm tidy template shop ./chart --post-renderer my-renderer --post-renderer-args prod`),
 	}
@@ -55,6 +55,6 @@ of your own runs first. The exit status is Helm's.`, verb),
 			return err
 		},
 	}
-	cmd.Flags().AddFlagSet(wrap.Flags(verb, &postrender.Renderer{JobTTLScope: postrender.AllJobs}))
+	cmd.Flags().AddFlagSet(wrap.Flags(verb, &postrender.Renderer{}))
 	return cmd
 }

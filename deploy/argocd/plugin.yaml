@@ -24,8 +24,7 @@ spec:
       - |
         # An Application outside Argo CD's own namespace is named NAMESPACE_NAME.
         release=${ARGOCD_ENV_RELEASE:-${ARGOCD_APP_NAME##*_}}
-        # Argo CD would run a plain Job again once its TTL had removed it.
         helm template "$release" . --namespace "$ARGOCD_APP_NAMESPACE" --include-crds --skip-tests \
           --kube-version "$KUBE_VERSION" --api-versions "$KUBE_API_VERSIONS" \
           ${ARGOCD_ENV_VALUES:+--values "$ARGOCD_ENV_VALUES"} |
-          helm-tidy post-render --release-name "$release" --job-ttl-scope transient
+          helm-tidy post-render --release-name "$release"

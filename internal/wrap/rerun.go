@@ -54,7 +54,7 @@ func (h *Handoff) warnOfReruns(messages io.Writer, rendered io.Reader) error {
 	for _, j := range jobs {
 		if slices.Contains(h.GoneJobs, j) {
 			fmt.Fprintf(messages, "Warning: Job/%s in namespace %s is gone, by its TTL or by hand, so this upgrade runs it again.\n"+
-				"To keep such Jobs, use --job-ttl-scope transient, or annotate them with %s: \"off\".\n", escape.Line(j.Name), escape.Line(j.Namespace), track.TTL)
+				"To keep such Jobs, leave out --job-ttl-scope all, or annotate them with %s: \"off\".\n", escape.Line(j.Name), escape.Line(j.Namespace), track.TTL)
 		}
 	}
 	return err
