@@ -1,6 +1,6 @@
 # Helm's legacy manifest format, as it is the only one that both Helm 3 and Helm 4 load.
 name: tidy
-version: 0.2.0
+version: 0.3.0
 usage: uninstall releases and prove that nothing is left
 description: Uninstall Helm releases and prove that nothing is left
 command: $HELM_PLUGIN_DIR/bin/helm-tidy

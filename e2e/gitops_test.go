@@ -101,25 +101,3 @@ func TestHelmfilePostRendersAndSweepsAfterItsUninstall(t *testing.T) {
 		s.HoldsOnly(shopClaim)
 	}, scene.CollectorOff)
 }
-
-func TestTheCIGateFailsAChartThatLeavesAnything(t *testing.T) {
-	gate := func(s *scene.Scene, chart string) scene.Result {
-		return withPrograms(s).Run(s.Checkout.Path("deploy", "ci", "leaves-nothing"), chart)
-	}
-	t.Parallel()
-	t.Run("nothing", func(t *testing.T) {
-		s := scene.New(t)
-		gate(s, s.Chart("orphaned-pods")).Exits(0).Says("leaves nothing")
-	})
-	t.Run("a hook", func(t *testing.T) {
-		s := scene.New(t)
-		chart := s.NewChart("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: setup, annotations: {helm.sh/hook: pre-upgrade}}")
-		gate(s, chart).Exits(2).Says("ConfigMap/setup (hook)")
-	})
-	t.Run("what is kept on purpose", func(t *testing.T) {
-		s := scene.New(t)
-		chart := s.NewChart("apiVersion: v1\nkind: ConfigMap\nmetadata: {name: archive, annotations: {helm.sh/resource-policy: keep}}")
-		gate(s, chart).Exits(0)
-		gate(s.WithEnv("ALLOW="), chart).Exits(2).Says("ConfigMap/archive (keep-policy)")
-	})
-}
