@@ -264,3 +264,16 @@ func TestAResourceListBringsItsOwnSettings(t *testing.T) {
 		assert.ErrorContains(t, err, want)
 	}
 }
+
+func TestNoErrorQuotesTheInput(t *testing.T) {
+	for _, in := range []string{
+		"stringData: {password: *hunter2}", "a: &hunter2 [*hunter2]", "hunter2", "a: 'hunter2", "a: !hunter2!x b", job("helm-tidy/ttl: hunter2"),
+		"{apiVersion: v1, kind: Pod, metadata: {labels: hunter2}}",
+	} {
+		var out bytes.Buffer
+		for _, err := range []error{shop.Render(&out, strings.NewReader(in)), shop.Patches(&out, strings.NewReader(in), postrender.Flux)} {
+			require.Error(t, err, in)
+			assert.NotContains(t, err.Error(), "hunter2")
+		}
+	}
+}

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/helm-tidy/helm-tidy/internal/redact"
 )
 
 // UpdateFile is Update on a file. It leaves the file as it was if there is an error.
@@ -38,7 +40,7 @@ func Update(file []byte, release string, spec []byte) ([]byte, error) {
 		if err := decoder.Decode(document); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil, err
+			return nil, errors.New(redact.Message(err.Error()))
 		}
 		documents = append(documents, document)
 	}

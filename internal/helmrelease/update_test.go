@@ -43,6 +43,7 @@ func TestUpdateNamesWhatIsWrongWithTheFile(t *testing.T) {
 	for file, cause := range map[string]string{
 		"":                          "no HelmRelease",
 		"kind: [":                   "line 1",
+		"password: *hunter2":        "unknown anchor [redacted]",
 		"kind: HelmRelease":         "no spec",
 		release + "---\n" + release: "2 HelmReleases",
 	} {

@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/helm-tidy/helm-tidy/internal/redact"
 )
 
 // Tree is a parsed document, with its aliases and merge keys resolved.
@@ -113,7 +115,7 @@ var parserMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 // the enclosing block began, so this looks for the shortest start of the document that fails in the same way.
 func locate(body []byte, inherit []string, failure error) (line int, problem error) {
 	parts := parserMessage.FindStringSubmatch(failure.Error())
-	problem = errors.New("invalid YAML: " + parts[2])
+	problem = errors.New("invalid YAML: " + redact.Message(parts[2]))
 	if strings.HasPrefix(parts[2], "exceeded max depth") {
 		problem = errDepth
 	}

@@ -2,7 +2,6 @@ package manifest
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -71,7 +70,7 @@ func (r *resolver) follow(alias *yaml.Node, depth int) (extent, error) {
 	r.tree.aliasSize += target.size
 	switch {
 	case !complete:
-		return extent{}, r.tree.fault(alias, fmt.Errorf("invalid YAML: anchor %q contains itself", alias.Value))
+		return extent{}, r.tree.fault(alias, errors.New("invalid YAML: an anchor contains itself"))
 	case r.tree.aliasSize > MaxAliasSize:
 		return extent{}, r.tree.fault(alias, errAliasSize)
 	case depth+target.height-1 > MaxDepth:

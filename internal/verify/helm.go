@@ -13,6 +13,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/helm-tidy/helm-tidy/internal/redact"
 )
 
 // helm runs Helm for one release, whose namespace has the same name.
@@ -21,6 +23,8 @@ type helm struct {
 	name    string
 	flags   []string
 	scratch string
+	// secrets are the values of the Secrets that have been rendered so far.
+	secrets []string
 }
 
 // prepare checks the options. The result must be closed.
@@ -80,9 +84,14 @@ func (h *helm) run(ctx context.Context, verb string, chart Chart, flags ...strin
 	case ctx.Err() != nil:
 		return "", errInterrupted
 	case said:
-		return "", fmt.Errorf("helm %s %s: %s", verb, chart.Ref, strings.Join(strings.Fields(message), " "))
+		return "", fmt.Errorf("helm %s %s: %s", verb, chart.Ref, h.redacted(message))
 	}
-	return "", fmt.Errorf("helm %s %s: %w: %s", verb, chart.Ref, err, strings.TrimSpace(stderr.String()))
+	return "", fmt.Errorf("helm %s %s: %w: %s", verb, chart.Ref, err, h.redacted(stderr.String()))
+}
+
+// redacted puts Helm's message on one line, without the manifests' content.
+func (h *helm) redacted(message string) string {
+	return strings.Join(strings.Fields(redact.Values(redact.Message(message), h.secrets)), " ")
 }
 
 var errInterrupted = errors.New("interrupted")

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"sort"
 	"strings"
@@ -54,11 +55,7 @@ func (r *rendering) all() []object { return slices.Concat(r.crdFolder, r.install
 // render runs `helm template`. served are the cluster's types, if there is a cluster.
 func (h *helm) render(ctx context.Context, served map[plan.Kind]plan.Type, capabilities []string) (*rendering, error) {
 	template := func(chart Chart, flags ...string) ([]object, error) {
-		text, err := h.run(ctx, "template", chart, slices.Concat(flags, capabilities)...)
-		if err != nil {
-			return nil, err
-		}
-		return parse(text)
+		return h.template(ctx, chart, slices.Concat(flags, capabilities)...)
 	}
 	var r rendering
 	withCRDs, err := template(h.first(), "--include-crds")
@@ -79,6 +76,18 @@ func (h *helm) render(ctx context.Context, served map[plan.Kind]plan.Type, capab
 	return &r, nil
 }
 
+func (h *helm) template(ctx context.Context, chart Chart, flags ...string) ([]object, error) {
+	text, err := h.run(ctx, "template", chart, flags...)
+	if err != nil {
+		return nil, err
+	}
+	objects, err := parse(text)
+	for _, o := range objects {
+		h.secrets = append(h.secrets, o.secretValues()...)
+	}
+	return objects, err
+}
+
 func parse(text string) (objects []object, err error) {
 	documents := releaseutil.SplitManifests(text)
 	keys := slices.Collect(maps.Keys(documents))
@@ -89,8 +98,8 @@ func parse(text string) (objects []object, err error) {
 			continue // a comment, or a line that Helm prints when it pulls a chart
 		}
 		items, err := release.Objects(documents[key])
-		if err != nil {
-			return nil, fmt.Errorf("the chart renders a %s that cannot be decoded: %w", head.Kind, err)
+		if err != nil { // which quotes the whole document
+			return nil, undecodable(documents[key], head)
 		}
 		for _, body := range items {
 			o := object{body: body, Ref: plan.Ref{
@@ -103,6 +112,19 @@ func parse(text string) (objects []object, err error) {
 		}
 	}
 	return objects, nil
+}
+
+var sourceComment = regexp.MustCompile(`(?m)^# Source: (.+)$`)
+
+func undecodable(document string, head releaseutil.SimpleHead) error {
+	what := "a " + head.Kind
+	if head.Metadata != nil && head.Metadata.Name != "" {
+		what = head.Kind + "/" + head.Metadata.Name
+	}
+	if source := sourceComment.FindStringSubmatch(document); source != nil {
+		what += " (" + source[1] + ")"
+	}
+	return fmt.Errorf("the chart renders %s, which cannot be decoded: check its apiVersion and kind, and those of its items if it is a List", what)
 }
 
 // place gives each object the namespace that Helm would. A kind that neither the cluster, the chart's own CRDs

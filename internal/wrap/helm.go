@@ -82,6 +82,9 @@ func runToEnd(cmd *exec.Cmd) (int, error) {
 		case received := <-signals:
 			_ = cmd.Process.Signal(received) // Helm has just ended, or this is Windows and the console has told it
 		case err := <-done:
+			if errors.Is(err, exec.ErrWaitDelay) { // Helm itself has succeeded
+				return 0, nil
+			}
 			exit, exited := errors.AsType[*exec.ExitError](err)
 			if !exited {
 				return 0, err

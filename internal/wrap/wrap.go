@@ -21,6 +21,7 @@ import (
 	"helm.sh/helm/v3/pkg/cli"
 
 	"github.com/helm-tidy/helm-tidy/internal/escape"
+	"github.com/helm-tidy/helm-tidy/internal/redact"
 	"github.com/helm-tidy/helm-tidy/postrender"
 )
 
@@ -171,7 +172,10 @@ func (c Command) start(h helm, line commandLine, handoff *Handoff) (int, error) 
 
 	// Not CommandContext, which would kill Helm where it needs a signal.
 	cmd := exec.Command(h.path, append([]string{string(c.Verb)}, line.words()...)...)
-	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = env, c.In, c.Out, c.ErrOut
+	stderr := redact.NewHelmStderr(c.ErrOut)
+	defer func() { _ = stderr.Flush() }()
+	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr = env, c.In, c.Out, stderr
+	cmd.WaitDelay = time.Second // a credential plugin may leave a process behind that holds the pipe open
 
 	var following sync.WaitGroup
 	ended := make(chan struct{})
