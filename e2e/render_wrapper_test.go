@@ -123,3 +123,26 @@ func TestTheWrapperCompletesAsHelmDoes(t *testing.T) {
 		s.Helm("__complete", "tidy", "upgrade", "--").Exits(0).Says("--reuse-values", "--job-ttl-scope")
 	})
 }
+
+func TestUpgradeSaysWhenTheLabelsWillRollThePods(t *testing.T) {
+	scene.OnEachHelm(t, func(t *testing.T, s *scene.Scene) {
+		const warning = "will roll the pods"
+		upgrade := func(flags ...string) scene.Result {
+			return s.Tidy(append([]string{"upgrade", "--install", "shop", s.Chart("shop")}, flags...)...).Exits(0)
+		}
+		upgrade("--dry-run").Omits(warning)
+		s.Install("shop", "--wait")
+		before := s.Settle(3)
+
+		upgrade("--dry-run").Says(warning, "Deployment/shop-web", "StatefulSet/shop-db", "--pod-labels=false")
+		upgrade("--pod-labels=false").Omits(warning)
+		s.Unchanged(before)
+
+		upgrade().Says(warning)
+		assert.Equal(t, "shop", liveLabels(s, "Deployment/shop-web", labelsInPods)["release"])
+		upgrade().Omits(warning)
+
+		s.Helm("uninstall", "shop", "--keep-history", "--wait").Exits(0)
+		upgrade("--pod-labels=false", "--dry-run").Omits(warning)
+	})
+}

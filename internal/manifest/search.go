@@ -2,6 +2,8 @@ package manifest
 
 import (
 	"slices"
+	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -44,4 +46,28 @@ func (i Item) AppendTexts(texts []string, path Path) []string {
 		texts = Item{child(i.node, path[0])}.AppendTexts(texts, path[1:])
 	}
 	return texts
+}
+
+// Scalars returns every scalar under the path, by its own path from there, whose steps are joined with spaces. Two
+// parts of a manifest that differ only in layout, in the order of fields or in empty fields give the same.
+func (o Object) Scalars(path ...string) map[string]string {
+	scalars := map[string]string{}
+	var collect func(node *yaml.Node, at Path)
+	collect = func(node *yaml.Node, at Path) {
+		switch {
+		case isEmpty(node):
+		case node.Kind == yaml.ScalarNode:
+			scalars[strings.Join(at, " ")] = node.Value
+		case isMapping(node):
+			for key := range fields(node) {
+				collect(child(node, key.Value), append(at, key.Value))
+			}
+		default:
+			for i, item := range node.Content {
+				collect(item, append(at, strconv.Itoa(i)))
+			}
+		}
+	}
+	collect(descend(o.node, path), nil)
+	return scalars
 }

@@ -24,8 +24,8 @@ type Handoff struct {
 	Renderer postrender.Renderer
 	// First is the user's own post-renderer. It runs before tidy's, so that what it adds is labelled too.
 	First *program
-	// GoneJobs are in the installed manifest but no longer in the cluster.
-	GoneJobs []job
+	// Installed is empty unless an existing release is upgraded.
+	Installed installed
 }
 
 // leave writes the handoff into the folder, and opens the file in which the post-renderer answers.
@@ -78,12 +78,20 @@ func (h *Handoff) render(ctx context.Context, out, messages io.Writer, in io.Rea
 			return err
 		}
 	}
-	if len(h.GoneJobs) == 0 {
+	if len(h.Installed.GoneJobs)+len(h.Installed.Running) == 0 {
 		return h.Renderer.Render(out, in)
 	}
+	// The warnings are written before Helm has the manifests, and so before it changes anything.
 	var rendered bytes.Buffer
-	if err := h.Renderer.Render(io.MultiWriter(out, &rendered), in); err != nil {
+	if err := h.Renderer.Render(&rendered, in); err != nil {
 		return err
 	}
-	return h.warnOfReruns(messages, &rendered)
+	if err := h.warnOfReruns(messages, bytes.NewReader(rendered.Bytes())); err != nil {
+		return err
+	}
+	if err := h.warnOfRolls(messages, bytes.NewReader(rendered.Bytes())); err != nil {
+		return err
+	}
+	_, err = rendered.WriteTo(out)
+	return err
 }

@@ -88,7 +88,7 @@ func (c Command) Run(ctx context.Context) (int, error) {
 	}
 	handoff.Renderer.ReleaseNamespace = c.Settings.Namespace()
 	if c.Verb == Upgrade && handoff.Renderer.ReleaseName != "" {
-		handoff.GoneJobs = c.goneJobs(ctx, h, handoff.Renderer.ReleaseName, globals)
+		handoff.Installed = c.readInstalled(ctx, h, handoff.Renderer, globals)
 	}
 	if line.value("output-dir") != "" && !h.usesPlugins {
 		fmt.Fprintln(c.ErrOut, "Warning: Helm 3 does not post-render what it writes to --output-dir; redirect its output instead.")
@@ -193,7 +193,7 @@ func follow(out io.Writer, file io.Reader, ended <-chan struct{}) {
 		select {
 		case <-ended:
 			last = true
-		case <-time.After(50 * time.Millisecond):
+		case <-time.After(10 * time.Millisecond):
 		}
 		if text, _ := io.ReadAll(file); len(text) > 0 {
 			_, _ = escaped.Write(text)
