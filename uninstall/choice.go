@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
@@ -127,26 +126,21 @@ func (c *connection) announce(queue []*queued, options Options, report *Report) 
 	}
 }
 
-func (o Options) passesLabels(found release.Labelled) bool {
+func (o Options) passesLabels(found release.Listed) bool {
 	selector, _ := labels.Parse(o.Selector) // validate has parsed it
-	ttl, expires := found.Labels[track.ReleaseTTL]
-	return selector.Matches(found.Labels) && (!o.Expired || (expires && !strings.EqualFold(ttl, "off")))
+	return selector.Matches(found.Labels) && (!o.Expired || found.MayExpire)
 }
 
 // judge reports whether the release is chosen. If it meets the choice and is not, it also says why.
 func (q *queued) judge(options Options) (chosen bool, _ *Skipped) {
 	found, deployed := q.history.Labels(), q.history.LastDeployed()
 	olderThan := func(age time.Duration) bool { return !deployed.IsZero() && q.client.Now().Sub(deployed) > age }
-	if !options.passesLabels(found) || (options.OlderThan > 0 && !olderThan(options.OlderThan)) || (options.KeepHistory && q.history.Uninstalled()) {
+	if !options.passesLabels(found.Listed) || (options.OlderThan > 0 && !olderThan(options.OlderThan)) || (options.KeepHistory && q.history.Uninstalled()) {
 		return false, nil
 	}
 	if options.Expired {
-		ttl, err := duration.Parse(found.Labels[track.ReleaseTTL])
-		if err != nil || ttl <= 0 {
-			return false, q.skip(SkipBadTTL, fmt.Sprintf("its label %s is %q, which is not a duration above zero, such as 48h or 2d", track.ReleaseTTL, found.Labels[track.ReleaseTTL]))
-		}
-		if !olderThan(ttl) {
-			return false, nil
+		if expired, skipped := q.expired(found, olderThan); !expired {
+			return false, skipped
 		}
 	}
 	if found.Protected {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strconv"
 
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -13,31 +12,27 @@ import (
 	"github.com/helm-tidy/helm-tidy/internal/track"
 )
 
-// Labelled is what the labels of a release's records say of it.
-type Labelled struct {
+// Listed is what can be told of a release without decoding its records.
+type Listed struct {
 	// ReleaseID has the namespace of the records.
 	plan.ReleaseID
 	// Labels are those of the latest revision, Helm's own among them.
-	Labels    labels.Set
-	Protected bool
+	Labels labels.Set
+	// MayExpire is true if any revision has a TTL. Only the decoded records tell which TTL is in force.
+	MayExpire bool
 }
 
-// labelled takes the records oldest first. A rollback restores an old revision's labels, and so could drop a
-// protection in silence. So protection on any revision counts, until a later one says false.
-func labelled(records []*record) Labelled {
+// listed takes the records oldest first.
+func listed(records []*record) Listed {
 	latest := records[len(records)-1]
-	release := Labelled{ReleaseID: plan.ReleaseID{Name: latest.release, Namespace: latest.ref.Namespace}, Labels: latest.labels}
-	for _, r := range records {
-		if value, set := r.labels[track.Protect]; set {
-			protect, err := strconv.ParseBool(value)
-			release.Protected = protect || err != nil // whoever wrote "yes" meant it
-		}
+	return Listed{
+		ReleaseID: plan.ReleaseID{Name: latest.release, Namespace: latest.ref.Namespace}, Labels: latest.labels,
+		MayExpire: slices.ContainsFunc(records, func(r *record) bool { return TTL(r.labels[track.ReleaseTTL]).IsOn() }),
 	}
-	return release
 }
 
 // List returns the releases that have a record in the namespace ("" is all), ordered by namespace and name. It decodes none.
-func (s *Store) List(ctx context.Context, namespace string) ([]Labelled, error) {
+func (s *Store) List(ctx context.Context, namespace string) ([]Listed, error) {
 	heads, err := s.driver.heads(ctx, namespace, all())
 	slices.SortFunc(heads, func(a, b *record) int { return cmp.Compare(a.revision, b.revision) })
 	revisions := map[plan.ReleaseID][]*record{}
@@ -46,11 +41,11 @@ func (s *Store) List(ctx context.Context, namespace string) ([]Labelled, error) 
 			revisions[id] = append(revisions[id], r)
 		}
 	}
-	var releases []Labelled
+	var releases []Listed
 	for records := range maps.Values(revisions) {
-		releases = append(releases, labelled(records))
+		releases = append(releases, listed(records))
 	}
-	slices.SortFunc(releases, func(a, b Labelled) int {
+	slices.SortFunc(releases, func(a, b Listed) int {
 		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
 	})
 	return releases, err

@@ -18,6 +18,8 @@ const (
 const (
 	// ReleaseTTL is how long after its last deployment `uninstall --expired` chooses the release: a duration, or "off".
 	ReleaseTTL = "helm-tidy/release-ttl"
+	// ReleaseTTLSetAt is when --release-ttl was last given. It tells a TTL that was set again from one that was inherited.
+	ReleaseTTLSetAt = "helm-tidy/release-ttl-set-at"
 	// Protect, unless it is "false", keeps a release from being uninstalled.
 	Protect = "helm-tidy/protect"
 )

@@ -3,6 +3,7 @@ package wrap
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/helm-tidy/helm-tidy/internal/duration"
 	"github.com/helm-tidy/helm-tidy/internal/track"
@@ -10,8 +11,8 @@ import (
 
 const releaseTTLFlag = "release-ttl"
 
-// labelWithTTL turns --release-ttl into one more of Helm's --labels.
-func (l *commandLine) labelWithTTL(h helm) error {
+// labelWithTTL turns --release-ttl into two more of Helm's --labels.
+func (l *commandLine) labelWithTTL(h helm, now time.Time) error {
 	ttl := strings.ToLower(l.value(releaseTTLFlag))
 	if ttl != "off" {
 		parsed, err := duration.Parse(ttl)
@@ -23,6 +24,7 @@ func (l *commandLine) labelWithTTL(h helm) error {
 	if !h.grammar.takesValue["labels"] {
 		return fmt.Errorf("--release-ttl is stored as a label of the release, and %s has no --labels flag: use Helm 3.13 or later. Nothing was installed", h.path)
 	}
-	l.options = append(l.options, option{"labels", track.ReleaseTTL + "=" + ttl, true})
+	setAt := now.UTC().Format("20060102T150405.000Z") // a label's value has no colons
+	l.options = append(l.options, option{"labels", track.ReleaseTTL + "=" + ttl + "," + track.ReleaseTTLSetAt + "=" + setAt, true})
 	return nil
 }

@@ -135,7 +135,7 @@ func (c Command) read(h helm) (commandLine, *Handoff, error) {
 		return line, nil, err
 	}
 	if own.Changed(releaseTTLFlag) {
-		if err := line.labelWithTTL(h); err != nil {
+		if err := line.labelWithTTL(h, time.Now()); err != nil {
 			return line, nil, err
 		}
 	}
