@@ -133,3 +133,19 @@ func TestVerifyTakesAChartWhoseUpgradeLooksUpItsPassword(t *testing.T) {
 	s.Tidy("verify", chart, "--offline").Exits(0)
 	s.Tidy("verify", chart).Exits(0)
 }
+
+func TestVerifySparesWhatAChartRendersOnlyAfterALookup(t *testing.T) {
+	scene.OnEachHelm(t, func(_ *testing.T, s *scene.Scene) {
+		s.Create(configMapWith("precious", ""))
+		before := s.Contents()
+		replacing := func(lookup, events string) string {
+			return "{{ if " + lookup + " }}\n" + configMapWith("precious", "namespace: "+s.Namespace+", "+hookOn(events)) + "{{ end }}\n"
+		}
+		atInstall := replacing(`lookup "v1" "ConfigMap" "`+s.Namespace+`" "precious"`, "pre-install")
+		atUpgrade := configMapWith("own", "") + replacing(`lookup "v1" "ConfigMap" .Release.Namespace "own"`, "pre-upgrade")
+
+		s.Tidy("verify", s.NewChart(atInstall)).Exits(1).Says("ConfigMap/precious", "nothing was installed")
+		s.Tidy("verify", s.NewChart(atUpgrade)).Exits(1).Says("ConfigMap/precious", "did not upgrade")
+		s.Unchanged(before)
+	})
+}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"time"
 
@@ -29,8 +28,12 @@ type trial struct {
 	client   *cluster.Client
 	store    *release.Store
 	rendered *rendering
-	result   *Verification
-	found    leftovers
+	// capabilities are the flags with which `helm template` renders what `helm install` would.
+	capabilities []string
+	result       *Verification
+	found        leftovers
+	// absent are the objects outside the namespace that were seen not to exist, and so are the release's once they do.
+	absent sets.Set[plan.Ref]
 }
 
 // OnCluster installs, upgrades and uninstalls the chart in a new namespace. It then removes all that it has made,
@@ -41,7 +44,7 @@ func OnCluster(ctx context.Context, target uninstall.Target, options Options) *V
 		return Failed(err)
 	}
 	defer h.close()
-	t := &trial{helm: h, target: target, result: &Verification{Namespace: h.name}, found: leftovers{}}
+	t := &trial{helm: h, target: target, result: &Verification{Namespace: h.name}, found: leftovers{}, absent: sets.New[plan.Ref]()}
 	if err := t.check(ctx); err != nil {
 		return Failed(err)
 	}
@@ -81,36 +84,24 @@ func (t *trial) check(ctx context.Context) (err error) {
 	if t.store, err = release.Open(t.client, t.name, "secret", t.target.CacheDir); err != nil {
 		return err
 	}
-	capabilities, err := t.capabilities()
-	if err != nil {
+	if t.capabilities, err = t.readCapabilities(); err != nil {
 		return fmt.Errorf("reading the cluster's API versions: %w", err)
 	}
-	if t.rendered, err = t.render(ctx, t.client.Types(), capabilities); err != nil {
+	if t.rendered, err = t.render(ctx, t.client.Types(), t.capabilities); err != nil {
 		return err
 	}
-	outside := sets.New(t.namespace())
-	for _, o := range t.rendered.all() {
-		if _, served := t.client.Types()[o.Kind]; served && o.Namespace != t.name && o.body.GetName() != "" {
-			outside.Insert(o.Ref)
-		}
-	}
-	var existing []string
-	for _, ref := range slices.SortedFunc(maps.Keys(outside), plan.Ref.Compare) {
-		if found, err := t.client.Get(ctx, ref, cluster.Metadata); err != nil {
-			return fmt.Errorf("cannot tell whether %s exists already, so nothing was installed: %w", ref.Qualified(), err)
-		} else if found != nil {
-			existing = append(existing, ref.Qualified())
-		}
-	}
-	if len(existing) > 0 {
+	existing, err := t.existing(ctx, slices.Concat(t.rendered.all(), t.lookedUp(ctx, t.first())))
+	switch {
+	case err != nil:
+		return fmt.Errorf("%w; nothing was installed", err)
+	case existing != "":
 		return fmt.Errorf("the chart renders what the cluster has already: %s. Verify could change or delete that, so nothing was installed. "+
-			"Use a cluster without it, or --offline", plan.Enumerate(existing, 10))
+			"Use a cluster without it, or --offline", existing)
 	}
 	return nil
 }
 
-// capabilities are the flags with which `helm template` renders what `helm install` would.
-func (t *trial) capabilities() ([]string, error) {
+func (t *trial) readCapabilities() ([]string, error) {
 	server, err := discovery.NewDiscoveryClientForConfig(t.client.Config)
 	if err != nil {
 		return nil, err
@@ -134,6 +125,9 @@ func (t *trial) deploy(ctx context.Context) error {
 		return err
 	}
 	if err := t.awaitPods(ctx); err != nil {
+		return err
+	}
+	if err := t.checkUpgrade(ctx); err != nil {
 		return err
 	}
 	t.say("upgrading to "+t.Chart.Ref, false)
