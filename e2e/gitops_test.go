@@ -10,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/client-go/tools/clientcmd"
 	"sigs.k8s.io/yaml"
 
 	"github.com/helm-tidy/helm-tidy/e2e/scene"
@@ -83,20 +84,24 @@ func chartWithLockedDependency(t *testing.T, s *scene.Scene) string {
 
 func TestHelmfilePostRendersAndSweepsAfterItsUninstall(t *testing.T) {
 	scene.OnEachHelm(t, func(t *testing.T, s *scene.Scene) {
-		dir := s.Files(map[string]string{
-			"helmfile.yaml": strings.Replace(deployFile(t, s, "helmfile/helmfile.yaml"), "namespace: demo", "namespace: "+s.Namespace, 1),
-		})
-		require.NoError(t, os.CopyFS(filepath.Join(dir, "chart"), os.DirFS(s.Chart("shop"))))
-		helmfile := func(verb string) {
-			withPrograms(s, s.Binary()).WithEnv("HELM_NAMESPACE=", "HELMFILE_CACHE_HOME="+t.TempDir(), "HELMFILE_UPGRADE_NOTICE_DISABLED=true").
-				Run(s.Tool(lab.Helmfile), "--file", filepath.Join(dir, "helmfile.yaml"), verb).Exits(0)
+		config, err := clientcmd.LoadFromFile(s.Kubeconfig(s.Account))
+		require.NoError(t, err)
+		helmfile := func(context, verb string) scene.Result {
+			example := strings.NewReplacer("namespace: demo", "namespace: "+s.Namespace, "my-cluster", context).Replace(deployFile(t, s, "helmfile/helmfile.yaml"))
+			dir := s.Files(map[string]string{"helmfile.yaml": example})
+			require.NoError(t, os.CopyFS(filepath.Join(dir, "chart"), os.DirFS(s.Chart("shop"))))
+			return withPrograms(s, s.Binary()).WithEnv("HELM_NAMESPACE=", "HELMFILE_CACHE_HOME="+t.TempDir(), "HELMFILE_UPGRADE_NOTICE_DISABLED=true").
+				Run(s.Tool(lab.Helmfile), "--file", filepath.Join(dir, "helmfile.yaml"), verb)
 		}
 
-		helmfile("sync")
+		s.Install(s.NewChart(configMapWith("settings", "")))
+		helmfile("", "destroy").Exits(1).Says("set kubeContext on the release")
+
+		helmfile(config.CurrentContext, "sync").Exits(0)
 		s.Settle(3)
 		assert.Equal(t, "shop", s.Get("Pod/shop-db-0").GetLabels()["helm-tidy/release"])
 
-		helmfile("destroy")
+		helmfile(config.CurrentContext, "destroy").Exits(0)
 		s.AwaitGone("Endpoints/shop-web", "Endpoints/shop-db")
 		s.HoldsOnly(shopClaim)
 	}, scene.CollectorOff)

@@ -1,6 +1,8 @@
 releases:
   - name: shop
     namespace: demo
+    # The hook cannot see helmfile's --kube-context, so the release must name its own.
+    kubeContext: my-cluster
     chart: ./chart
     # Helm 4 finds the plugin of this name. Helm 3 finds the program, which must be on the PATH.
     postRenderer: helm-tidy
@@ -14,4 +16,4 @@ releases:
           - sweep
           - "{{ .Release.Name }}"
           - "--namespace={{ .Release.Namespace }}"
-          - "--kube-context={{ .Release.KubeContext }}"
+          - '--kube-context={{ required "set kubeContext on the release" .Release.KubeContext }}'
