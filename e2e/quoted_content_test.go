@@ -24,7 +24,7 @@ func TestAChartThatCannotBeReadIsNamedButNotQuoted(t *testing.T) {
 		omitsHiddenValue(s.Tidy("verify", badVersion))
 		omitsHiddenValue(s.Tidy("install", "shop", badVersion))
 
-		for _, value := range []string{"*hunter2", "{ {hunter2} }", "!!int hunter2"} {
+		for _, value := range []string{"*hunter2", "{ {hunter2} }", "!!int hunter2", "a\n---\nhunter2"} {
 			chart := s.NewChart(secretWithBody("stringData:\n  password: " + value))
 			omitsHiddenValue(s.Tidy("verify", chart, "--offline")).Says("objects.yaml")
 			omitsHiddenValue(s.Tidy("template", chart))
@@ -34,9 +34,13 @@ func TestAChartThatCannotBeReadIsNamedButNotQuoted(t *testing.T) {
 
 func TestAnObjectThatTheServerRefusesIsNotQuoted(t *testing.T) {
 	scene.OnEachHelm(t, func(_ *testing.T, s *scene.Scene) {
-		good := s.NewChart(secretWithBody("stringData: {password: hunter2}"))
+		pod := func(value string) string {
+			return "---\n{apiVersion: v1, kind: Pod, metadata: {name: web}, spec: {containers: [{name: main, image: app, args: [" + value + "]}]}}"
+		}
+		good := s.NewChart(secretWithBody("stringData: {password: hunter2}\n" + pod("hunter2")))
 		s.Install(good)
 		for _, body := range []string{
+			pod("another"),
 			"stringData: {password: hunter2, pin: 1234}",
 			"stringData: {password: [hunter2]}",
 			"data: {password: hunter2!}",

@@ -21,6 +21,8 @@ const (
 var quotations = []*regexp.Regexp{
 	// The API server's validation. For a patch that it cannot decode, the value is the whole object.
 	regexp.MustCompile(`((?:Invalid|Unsupported|Duplicate) value: |Not found: )(?:` + goString + `|'.*'|[\w.*&\[\]]*[{\[(].*[}\])]|[^\s:,]+)()`),
+	// The diff that follows the refusal to change a Pod's or a claim's spec.
+	regexp.MustCompile(`(?s)(Forbidden: [^\n]*\n)[\s\x{a0}]*(?:@@ |[\w.&*]+\{).*()`),
 	// The JSON decoder of older servers shows the bytes around a fault.
 	regexp.MustCompile(`(?s)(byte of )\.\.\.\|.*\|\.\.\.()`),
 	regexp.MustCompile(`(cannot unmarshal number )[-\d.e+]+( into)`),
@@ -28,21 +30,23 @@ var quotations = []*regexp.Regexp{
 	regexp.MustCompile(`(?s)(, got )(?:&|map\[|\[).*()`),
 	regexp.MustCompile(`(must be of type [\w,-]+: )` + goString + `()`),
 	// A whole object or map, as JSON or in Go's syntax.
-	regexp.MustCompile(`(?s)()(?:map\[.*[}\]]|\{\\*".*\})()`),
+	regexp.MustCompile(`(?s)()(?:map\[[^\]]*:.*\]|map\[[\w {}]+\][\w .*\[\]]*\{.*\}|\{\\*".*\})()`),
 	// The YAML parsers. To them, a password that starts with * and has no quotes is an alias.
 	regexp.MustCompile("(?s)(!!\\w+ )`.*`( into | as a )"),
 	regexp.MustCompile(`(anchor )'.*'( referenced| value contains itself)`),
-	regexp.MustCompile(`(?s)(invalid map key: |, key: ).*()`),
+	regexp.MustCompile(`(?s)(invalid map key: |, key: |node contents:\s).*()`),
 	// A chart's values.schema.json.
 	regexp.MustCompile(`(at '[^']*': )'.*'( does not match pattern| is not valid)`),
 }
 
 // Message returns an error's text without the content that it quotes.
 func Message(text string) string {
+	body := strings.TrimRight(text, "\n") // some forms reach to the end, and the line must still be ended
+	ending := text[len(body):]
 	for _, quotation := range quotations {
-		text = quotation.ReplaceAllString(text, "${1}"+placeholder+"${2}")
+		body = quotation.ReplaceAllString(body, "${1}"+placeholder+"${2}")
 	}
-	return text
+	return body + ending
 }
 
 // shortestSecret keeps values such as "1" and "on" from being taken out of every word that has them.

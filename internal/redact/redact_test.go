@@ -23,6 +23,10 @@ func TestAMessageLosesWhatItQuotes(t *testing.T) {
 		`yaml: unknown anchor 'hunter2' referenced`:                                                         `yaml: unknown anchor [redacted] referenced`,
 		"yaml: cannot decode !!str `hunter2` as a !!int":                                                    "yaml: cannot decode !!str [redacted] as a !!int",
 		`- at '/password': 'hunter2' does not match pattern '^a'`:                                           `- at '/password': [redacted] does not match pattern '^a'`,
+		"spec: Forbidden: pod updates may not\n@@ -1 +1 @@\n- hunter2\n":                                    "spec: Forbidden: pod updates may not\n[redacted]\n",
+		"spec: Forbidden: spec is immutable\n\u00a0 core.PodSpec{\n- hunter2":                               "spec: Forbidden: spec is immutable\n[redacted]",
+		"but got ScalarNode: node contents:\nhunter2\n":                                                     "but got ScalarNode: node contents:\n[redacted]\n",
+		`cannot read map[a:hunter2 b:[c]] here`:                                                             `cannot read [redacted] here`,
 	} {
 		assert.Equal(t, want, Message(message))
 	}
@@ -32,6 +36,7 @@ func TestAMessageThatQuotesNoContentIsUnchanged(t *testing.T) {
 	for _, message := range []string{
 		`execution error at (shop/templates/db.yaml:3:4): set "auth.password"`,
 		`secrets "login" already exists`,
+		`cannot unmarshal string into Go struct field Secret.stringData of type map[string]string`,
 		`error validating data: [apiVersion not set, kind not set]`,
 		`parse error at (shop/templates/db.yaml:3): unexpected {{end}}`,
 	} {
