@@ -48,5 +48,5 @@ func (c *connection) sweepCommand(o SweepOptions) hint.Command {
 }
 
 func (r *run) kubectl(verb string, ref plan.Ref) hint.Command {
-	return r.pinned().Kubectl(verb+" "+r.engine.View().Types[ref.Kind].Resource+"/"+plan.Quote(ref.Name), ref.Namespace)
+	return r.pinned().Kubectl(verb+" "+r.engine.View().TypeOf(ref.Kind).Resource+"/"+plan.Quote(ref.Name), ref.Namespace)
 }

@@ -80,6 +80,7 @@ func (r *run) explainEnd(ctx context.Context, err, stopped error) error {
 // listGaps lists what could not be read, the needed parts first.
 func (r *run) listGaps() {
 	gaps, blind := r.engine.Gaps()
+	r.adviseOfUnknownKinds(gaps)
 	for _, gap := range r.gaps {
 		gaps = append(gaps, engine.Gap{Gap: gap})
 	}
@@ -91,5 +92,5 @@ func (r *run) listGaps() {
 	slices.SortFunc(r.report.NotChecked, func(a, b NotChecked) int {
 		return cmp.Or(rank[a.Needed]-rank[b.Needed], cmp.Compare(a.Resource, b.Resource), cmp.Compare(a.Namespace, b.Namespace))
 	})
-	r.report.blind = blind || (r.Strict && len(gaps) > 0)
+	r.report.blind, r.report.failsStrict = blind, r.Strict && len(gaps) > 0
 }

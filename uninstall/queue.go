@@ -62,7 +62,7 @@ func (c *connection) queue(ctx context.Context, names []string, options Options,
 	if len(queue) > 1 {
 		c.findFinalized(ctx, queue)
 	}
-	return schedule(queue, options, c.client.Types()), nil
+	return schedule(queue, options, c.client.KnownTypes()), nil
 }
 
 func (c *connection) readRecords(ctx context.Context, queue []*queued) {
@@ -105,7 +105,7 @@ func (c *connection) findFinalized(ctx context.Context, queue []*queued) {
 		scopes.Insert(ref.Scope())
 	}
 	view := cluster.NewView(c.client, named)
-	_ = view.Look(ctx, scopes) // what it has not read is not Complete
+	_, _ = view.CheckServed(ctx), view.Look(ctx, scopes) // what it has not read is not Complete
 	finalized := sets.New[plan.Ref]()
 	for _, o := range view.Objects {
 		if o.AwaitsController() {

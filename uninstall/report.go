@@ -23,9 +23,10 @@ type Report struct {
 	Warnings   []string     `json:"warnings,omitempty"`
 	Error      string       `json:"error,omitempty"`
 
-	err   error
-	scan  bool
-	blind bool
+	err  error
+	scan bool
+	// blind is true if something that the release uses could not be read, and failsStrict if anything could not under --strict.
+	blind, failsStrict bool
 	// unfinished is true if something remained of one of several releases, even if a later one then removed it.
 	unfinished bool
 }
@@ -138,11 +139,13 @@ func (r *Report) ExitCode() int {
 	switch {
 	case r.err != nil:
 		return ExitError
+	case r.DryRun && r.failsStrict:
+		return ExitNotChecked
 	case r.DryRun:
 		return ExitClean
 	case r.has(Remaining), r.unfinished, r.scan && r.has(Planned):
 		return ExitRemaining
-	case r.blind:
+	case r.blind, r.failsStrict:
 		return ExitNotChecked
 	}
 	return ExitClean
@@ -170,7 +173,7 @@ func (r *Report) close() *Report {
 	if r.err != nil {
 		r.Error = r.err.Error()
 	}
-	r.Clean = r.err == nil && !r.blind && !r.unfinished && !r.has(Remaining) && !r.has(Planned)
+	r.Clean = r.err == nil && !r.blind && !r.failsStrict && !r.unfinished && !r.has(Remaining) && !r.has(Planned)
 	return r
 }
 
@@ -202,5 +205,6 @@ func (r *Report) merge(part *Report) {
 	}
 	r.Releases, r.Skipped = append(r.Releases, part.Releases...), append(r.Skipped, part.Skipped...)
 	r.blind, r.unfinished = r.blind || part.blind, r.unfinished || part.has(Remaining)
+	r.failsStrict = r.failsStrict || part.failsStrict
 	r.fail(part.err)
 }

@@ -18,6 +18,7 @@ func TestTheWorstNewsSetsTheExitCode(t *testing.T) {
 		"kept":                {Report{Objects: with(Kept)}, 0, true},
 		"dry run":             {Report{DryRun: true, blind: true, Objects: with(Planned)}, 0, false},
 		"scan":                {Report{scan: true, Objects: with(Planned)}, 2, false},
+		"strict dry run":      {Report{DryRun: true, failsStrict: true, Objects: with(Planned)}, 3, false},
 		"unread":              {Report{blind: true}, 3, false},
 		"remaining, unread":   {Report{blind: true, Objects: with(Remaining)}, 2, false},
 		"an error, remaining": {Report{err: errors.New("no"), Objects: with(Remaining)}, 1, false},

@@ -42,13 +42,14 @@ type Client struct {
 
 	mu           sync.RWMutex
 	served       map[plan.Kind]*resource
-	undiscovered map[string]error // by group/version
+	known        map[plan.Kind]*resource // all that have been served, or whose CRD has been read
+	undiscovered map[string]error        // by group/version
 }
 
 // Connect discovers what the cluster serves. With no QPS in the config, only the number of requests
 // in flight is bounded, and the server's 429s set the pace.
 func Connect(ctx context.Context, config *rest.Config) (*Client, error) {
-	c := &Client{Config: rest.CopyConfig(config), clock: &clock{}, inFlight: maxInFlight}
+	c := &Client{Config: rest.CopyConfig(config), clock: &clock{}, inFlight: maxInFlight, known: map[plan.Kind]*resource{}}
 	config = c.Config
 	if config.Burst > 0 {
 		c.inFlight = min(c.inFlight, config.Burst)

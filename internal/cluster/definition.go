@@ -2,27 +2,24 @@ package cluster
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/meta"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
-// ErrNotServedYet means that a CRD exists, but discovery does not have its kind. That is so for a
-// moment after the CRD is created, and after the API server starts.
-var ErrNotServedYet = errors.New("is not served yet")
-
-// definition is the part of a CRD that says whether it should be served.
+// definition is the part of a CRD that says what it defines, and whether that should be served.
 type definition struct {
 	Spec struct {
+		Group string `json:"group"`
+		Scope string `json:"scope"`
 		Names struct {
-			Kind string `json:"kind"`
+			Kind   string `json:"kind"`
+			Plural string `json:"plural"`
 		} `json:"names"`
 		Versions []definedVersion `json:"versions"`
 	} `json:"spec"`
@@ -32,85 +29,64 @@ type definition struct {
 }
 
 type definedVersion struct {
-	Served bool `json:"served"`
+	Name    string `json:"name"`
+	Served  bool   `json:"served"`
+	Storage bool   `json:"storage"`
 }
 
-func (d *definition) willBeServed() bool {
-	return !meta.IsStatusConditionFalse(d.Status.Conditions, "NamesAccepted") &&
-		slices.ContainsFunc(d.Spec.Versions, func(version definedVersion) bool { return version.Served })
+func (d *definition) kind() plan.Kind { return plan.Kind{Group: d.Spec.Group, Kind: d.Spec.Names.Kind} }
+
+// accepted is false of a CRD whose names another has taken. It has never stored an object.
+func (d *definition) accepted() bool {
+	return !meta.IsStatusConditionFalse(d.Status.Conditions, "NamesAccepted") || meta.IsStatusConditionTrue(d.Status.Conditions, "Established")
 }
 
-// CheckServed returns ErrNotServedYet if one of the objects is such a CRD, or is of its kind. Without
-// this, the objects of that kind would be taken for gone. It sends no request if all is served.
-func (c *Client) CheckServed(ctx context.Context, refs sets.Set[plan.Ref]) error {
-	types, undiscovered := c.Types(), c.UndiscoveredGroups()
-	resources := sets.New[string]()
-	for _, served := range types {
-		resources.Insert(served.Resource)
-	}
-	groups, kinds := sets.New[string](), sets.New[plan.Kind]()
-	for ref := range refs {
-		if _, served := types[ref.Kind]; !served && plan.Custom(ref.Kind) {
-			groups.Insert(ref.Kind.Group)
-			kinds.Insert(ref.Kind)
-		} else if ref.Kind == plan.CRD && !resources.Has(ref.Name) {
-			groups.Insert(groupOf(ref.Name))
-		}
-	}
-	if groups = groups.Difference(undiscovered); groups.Len() == 0 {
-		return nil
-	}
-	all, err := c.List(ctx, plan.Scope{Kind: plan.CRD}, "", Metadata)
-	if err != nil {
-		return onlyOutage(err)
-	}
-	for _, crd := range all {
-		group := groupOf(crd.Name)
-		if !groups.Has(group) || resources.Has(crd.Name) || crd.Deleting() {
-			continue
-		}
-		spec, err := c.definition(ctx, crd.Name)
-		if err != nil {
-			return onlyOutage(err)
-		}
-		if spec.willBeServed() && (refs.Has(crd.Ref) || kinds.Has(plan.Kind{Group: group, Kind: spec.Spec.Names.Kind})) {
-			return fmt.Errorf("%s exists, but %w", crd.Ref, ErrNotServedYet)
-		}
-	}
-	return nil
+func (d *definition) servesAVersion() bool {
+	return slices.ContainsFunc(d.Spec.Versions, func(version definedVersion) bool { return version.Served })
 }
 
-// onlyOutage lets a user who may not read CRDs go by discovery alone.
-func onlyOutage(err error) error {
-	if Unreachable(err) {
-		return err
-	}
-	return nil
+// storageVersion returns the position of the version that is stored. Every CRD has exactly one.
+func (d *definition) storageVersion() int {
+	return max(slices.IndexFunc(d.Spec.Versions, func(version definedVersion) bool { return version.Storage }), 0)
 }
 
-func groupOf(crdName string) string {
-	_, group, _ := strings.Cut(crdName, ".")
+func (d *definition) resource() *resource {
+	version := schema.GroupVersionResource{Group: d.Spec.Group, Resource: d.Spec.Names.Plural}
+	if len(d.Spec.Versions) > 0 {
+		version.Version = d.Spec.Versions[d.storageVersion()].Name
+	}
+	return &resource{namespaced: d.Spec.Scope != "Cluster", versions: []schema.GroupVersionResource{version}}
+}
+
+// groupOf takes the name of a CRD or an APIService.
+func groupOf(name string) string {
+	_, group, _ := strings.Cut(name, ".")
 	return group
 }
 
+// definition returns nil if there is no such CRD.
 func (c *Client) definition(ctx context.Context, name string) (*definition, error) {
 	u, err := c.getWhole(ctx, plan.Ref{Kind: plan.CRD, Name: name})
-	if err != nil {
+	if absent(err) {
+		return nil, nil
+	} else if err != nil {
 		return nil, err
 	}
 	return decode[definition](u)
 }
 
-// defined reports whether a CRD or an aggregated API is behind the kind. Discovery lags behind both.
+// defined reports whether a CRD or an aggregated API is behind a kind that has been served. Discovery lags behind both.
 func (c *Client) defined(ctx context.Context, kind plan.Kind) (bool, error) {
-	r, err := c.resource(kind)
-	if err != nil {
-		return false, err
+	c.mu.RLock()
+	r := c.known[kind]
+	c.mu.RUnlock()
+	if r == nil {
+		return false, nil
 	}
 	version := r.version()
 	crd, err := c.Get(ctx, plan.Ref{Kind: plan.CRD, Name: version.GroupResource().String()}, Metadata)
 	if err != nil || crd != nil {
-		return crd != nil && !crd.Deleting(), err
+		return crd != nil, err
 	}
 	api, err := c.Get(ctx, plan.Ref{Kind: plan.APIService, Name: version.Version + "." + version.Group}, Whole)
 	return api != nil && len(api.Backends) > 0, err

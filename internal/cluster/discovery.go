@@ -74,7 +74,17 @@ func (c *Client) discover(ctx context.Context) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.served, c.undiscovered = served, undiscovered
+	maps.Copy(c.known, served)
 	return nil
+}
+
+// learn adds a kind that is not served to those that are known.
+func (c *Client) learn(kind plan.Kind, r *resource) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.served[kind] == nil {
+		c.known[kind] = r
+	}
 }
 
 // byPreference puts each group's preferred version first, and the extensions group, which doubles others, last.
@@ -96,8 +106,19 @@ func byPreference(groups []*metav1.APIGroup, lists []*metav1.APIResourceList) []
 func (c *Client) Types() map[plan.Kind]plan.Type {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	types := make(map[plan.Kind]plan.Type, len(c.served))
-	for kind, r := range c.served {
+	return typesOf(c.served)
+}
+
+// KnownTypes is Types with the kinds that are not served now, but whose scope and resource have been learnt.
+func (c *Client) KnownTypes() map[plan.Kind]plan.Type {
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return typesOf(c.known)
+}
+
+func typesOf(resources map[plan.Kind]*resource) map[plan.Kind]plan.Type {
+	types := make(map[plan.Kind]plan.Type, len(resources))
+	for kind, r := range resources {
 		types[kind] = plan.Type{Namespaced: r.namespaced, ByName: r.byName, Resource: r.versions[0].GroupResource().String()}
 	}
 	return types

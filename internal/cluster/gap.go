@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"cmp"
+	"errors"
 	"maps"
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
@@ -25,11 +27,19 @@ func (g Gap) Hides(scope plan.Scope) bool {
 	return g.kind.Kind == "" || (g.kind.Kind == scope.Kind.Kind && (g.Namespace == "" || g.Namespace == scope.Namespace))
 }
 
+// OfCustomKind reports whether a CRD or an aggregated API serves what could not be read.
+func (g Gap) OfCustomKind() bool { return g.kind != nil && plan.Custom(*g.kind) }
+
 // Gaps returns all that could not be read, in no order.
 func (v *View) Gaps() []Gap {
 	var gaps []Gap
 	for version, err := range v.client.Undiscovered() {
 		gaps = append(gaps, Gap{Resource: version, Err: err, kind: new(schema.FromAPIVersionAndKind(version, "").GroupKind())})
+	}
+	for kind, err := range v.unserved {
+		if !errors.Is(err, errUndiscovered) {
+			gaps = append(gaps, Gap{Resource: cmp.Or(v.TypeOf(kind).Resource, kind.String()), Err: err, kind: &kind})
+		}
 	}
 	failures := maps.Clone(v.Lookups)
 	maps.Copy(failures, v.Failures)

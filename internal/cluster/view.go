@@ -19,10 +19,11 @@ type View struct {
 	*plan.World
 	Failures map[plan.Scope]error // listings that failed at the last try
 	Lookups  map[plan.Scope]error // owners that could not be looked up at the last try
-	ByName   sets.Set[plan.Scope] // scopes without a listing, whose named objects were all read one by one
 
 	client      *Client
 	outage      error // why a read that is under way could not reach the API server
+	unserved    unservedKinds
+	checked     bool // unserved is up to date with Types
 	whole       sets.Set[plan.Kind]
 	named       sets.Set[plan.Ref]
 	unanswered  sets.Set[plan.OwnerKey]
@@ -33,7 +34,7 @@ type View struct {
 // back on the named objects where it may not list.
 func NewView(client *Client, named sets.Set[plan.Ref], whole ...plan.Kind) *View {
 	v := &View{
-		World: plan.NewWorld(), Failures: map[plan.Scope]error{}, Lookups: map[plan.Scope]error{}, ByName: sets.New[plan.Scope](),
+		World: plan.NewWorld(), Failures: map[plan.Scope]error{}, Lookups: map[plan.Scope]error{},
 		client: client, whole: sets.New(whole...), named: named, unanswered: sets.New[plan.OwnerKey](), unreadSpecs: sets.New[types.UID](),
 	}
 	v.Types, v.Undiscovered = client.Types(), client.UndiscoveredGroups()
@@ -47,18 +48,18 @@ func (v *View) Refresh(ctx context.Context) error {
 	if err := v.client.Discover(ctx); err != nil {
 		return fmt.Errorf("asking which types are served: %w", err)
 	}
-	if err := v.client.CheckServed(ctx, v.named); err != nil {
-		return err
-	}
-	v.Types, v.Undiscovered = v.client.Types(), v.client.UndiscoveredGroups()
 	v.Alive, v.unanswered, v.Lookups = sets.New[types.UID](), sets.New[plan.OwnerKey](), map[plan.Scope]error{}
 	clear(v.unreadSpecs)
-	for uid, o := range v.Objects {
-		if _, served := v.Types[o.Kind]; !served && !v.Undiscovered.Has(o.Kind.Group) {
-			v.Remove(uid)
-		}
+	return v.checkServed(ctx)
+}
+
+// CheckServed finds out, once, which kinds of the named objects are not served although they are defined. Until then
+// they count as gone. It returns ErrNotServedYet as Refresh does.
+func (v *View) CheckServed(ctx context.Context) error {
+	if v.checked {
+		return nil
 	}
-	return nil
+	return v.checkServed(ctx)
 }
 
 // Look lists the scopes again. A kind that is asked for in all namespaces is listed in single ones
@@ -145,19 +146,20 @@ func (v *View) list(ctx context.Context, scopes []plan.Scope, depth func(plan.Ki
 	}
 }
 
-// withdrawn reports whether the kind has no objects because it is not served, or no longer: its CRD
-// has gone since discovery or, if that cannot be read, it answered before and now is not found.
+// withdrawn reports whether the kind has no objects, because it is not served and nothing defines it. Other views
+// share the client, so it may have discovered since this one did.
 func (v *View) withdrawn(ctx context.Context, scope plan.Scope, err error) bool {
-	switch {
-	case v.Undiscovered.Has(scope.Kind.Group):
+	kind := scope.Kind
+	switch _, served := v.Types[kind]; {
+	case v.unserved[kind] != nil, v.Undiscovered.Has(kind.Group), v.client.UndiscoveredGroups().Has(kind.Group):
 		return false
-	case errors.Is(err, ErrNotServed):
+	case errors.Is(err, ErrNotServed) && (!served || !plan.Custom(kind)):
 		return true
-	case !apierrors.IsNotFound(err) || !plan.Custom(scope.Kind):
+	case !plan.Custom(kind), !apierrors.IsNotFound(err) && !errors.Is(err, ErrNotServed):
 		return false
 	}
-	defined, err := v.client.defined(ctx, scope.Kind)
-	return (err == nil && !defined) || (Forbidden(err) && v.Complete(scope))
+	defined, err := v.client.defined(ctx, kind)
+	return err == nil && !defined
 }
 
 // Get reads one object as a listing would. It changes nothing, so it may be called concurrently.

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"time"
 
@@ -47,7 +46,8 @@ func (e *Engine) pursue(ctx context.Context, stage plan.Stage, met goal) (time.D
 	e.notify(Waiting, e.describeWait(stage, deferred))
 
 	// Looking takes the server's time from the collector, so a slow look earns a longer pause.
-	pause := max(e.pace.next(e.awaited(stage).Len()), min(e.lookTook, longestPause))
+	requests := e.awaited(stage).Len() + requestsToRediscover*min(e.failingCustomKinds().Len(), 1)
+	pause := max(e.pace.next(requests), min(e.lookTook, longestPause))
 	if left := e.patience.left(); deferred && left <= pause+e.lookTook {
 		// No look would end in time to matter, and the preconditions make up for a stale one.
 		return max(left, time.Nanosecond), nil
@@ -57,7 +57,7 @@ func (e *Engine) pursue(ctx context.Context, stage plan.Stage, met goal) (time.D
 }
 
 func (e *Engine) lookAtAwaited(ctx context.Context, stage plan.Stage) error {
-	if err := e.Look(ctx, e.awaited(stage)); err != nil {
+	if err := e.lookWithFailing(ctx, e.awaited(stage)); err != nil {
 		return err
 	}
 	e.nextLook, e.lastBusy, e.lookTook = time.Time{}, time.Now(), time.Since(e.lookedAt)
@@ -75,29 +75,17 @@ func (e *Engine) awaited(stage plan.Stage) sets.Set[plan.Scope] {
 	return e.listable(scopes)
 }
 
-// unreadableKindWait is how long a custom kind may fail to list before the run carries on without it.
-const unreadableKindWait = 5 * time.Second
-
 // deleteWebhooks then waits out an operator's restart, which takes its conversion webhook down for a
-// moment. Carrying on would remove the operator from under custom resources that were never seen.
+// moment. The custom resources can then still go first.
 func (e *Engine) deleteWebhooks(ctx context.Context) (time.Duration, error) {
 	if _, err := e.sendStage(ctx, plan.Admission); err != nil {
 		return 0, err
 	}
 	if failing := e.failingCustomKinds(); failing.Len() > 0 && time.Since(e.phaseBegan) < unreadableKindWait {
 		e.notify(Waiting, "waiting for the release's custom resources to be readable")
-		return e.pace.next(failing.Len()), e.Look(ctx, failing)
+		return e.pace.next(requestsToRediscover), e.lookWithFailing(ctx, nil)
 	}
 	return 0, e.enter(ctx, DeletingFirst)
-}
-
-func (e *Engine) failingCustomKinds() sets.Set[plan.Scope] {
-	failing := e.unread()
-	maps.DeleteFunc(failing, func(scope plan.Scope, _ sets.Empty) bool {
-		err := e.view.Failures[scope]
-		return !plan.Custom(scope.Kind) || err == nil || cluster.Forbidden(err)
-	})
-	return failing
 }
 
 // deleteManifest waits only if there are post-delete hooks, which expect the release to be gone.
@@ -139,10 +127,10 @@ func (e *Engine) idle(stage plan.Stage) bool {
 }
 
 // hopeless reports whether all that is left is, or waits for, something that RBAC forbids tidy to
-// delete and that no collector will.
+// delete and that no collector will, or something that RBAC hides.
 func (e *Engine) hopeless(stage plan.Stage) bool {
 	steps := e.plan.Steps(stage)
-	return len(steps) > 0 && !slices.ContainsFunc(e.plan.Pending(stage), (*plan.Verdict).Deleting) &&
+	return (len(steps) > 0 || e.heldByForbiddenKind(stage)) && !slices.ContainsFunc(e.plan.Pending(stage), (*plan.Verdict).Deleting) &&
 		!slices.ContainsFunc(steps, func(step plan.Step) bool {
 			return step.AwaitsCollector || !cluster.Forbidden(e.ledger.entries[step.UID].refusal)
 		})

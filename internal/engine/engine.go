@@ -183,8 +183,6 @@ func (e *Engine) firstSurvey(ctx context.Context) error {
 	survey := e.Survey
 	if e.outage.err != nil {
 		survey = e.resurvey
-	} else if err := e.client.CheckServed(ctx, e.reach.named); err != nil {
-		return err
 	}
 	if e.task.Release != nil {
 		if err := e.others.Refresh(ctx); err != nil {

@@ -194,8 +194,8 @@ func (e *Engine) placeHookObject(ctx context.Context) (ref plan.Ref, served bool
 		return ref, false, err
 	}
 	e.updateDueHooks()
-	if ref, served = e.refOf(e.hookRun.manifest()); !served && e.view.Undiscovered.Has(ref.Kind.Group) {
-		return ref, false, &HookError{Phase: e.phase, Ref: ref, Err: errors.New("the API of its kind does not answer")}
+	if ref, served = e.refOf(e.hookRun.manifest()); !served && !e.view.Complete(ref.Scope()) {
+		return ref, false, &HookError{Phase: e.phase, Ref: ref, Err: errors.New("its kind is defined, but is not served now")}
 	}
 	return ref, served, nil
 }

@@ -60,6 +60,10 @@ func (o *Observer) View() *cluster.View { return o.view }
 
 // Survey lists everything within reach, and plans.
 func (o *Observer) Survey(ctx context.Context) error {
+	if err := o.view.CheckServed(ctx); err != nil {
+		return err
+	}
+	o.correctScopes()
 	scopes := o.view.Everything(o.reach.namespaces, o.reach.clusterScope)
 	for ref := range o.reach.named {
 		if served, ok := o.view.Types[ref.Kind]; ok && (served.Namespaced || ref.Namespace == "") {

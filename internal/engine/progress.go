@@ -39,6 +39,9 @@ func (e *Engine) describeWait(stage plan.Stage, collector bool) string {
 	if collector {
 		return "waiting for the garbage collector: " + count(pending)
 	}
+	if e.failingCustomKinds().Len() > 0 {
+		return "waiting for the release's custom resources to be readable"
+	}
 	if refused := only(func(v *plan.Verdict) bool { return e.ledger.entries[v.UID].refusal != nil }); len(refused) > 0 {
 		return fmt.Sprintf("waiting for %s, which tidy may not delete: %v", count(refused), e.ledger.entries[refused[0].UID].refusal)
 	}

@@ -92,7 +92,7 @@ var (
 	finishDoubts = []doubtRule{installedElsewhere, stillAskedFor, notUninstalled, awaitsSuccessor}
 
 	releaseMentions = []mention{deadBackend, releasedVolume, unprovenGenerated, lookAlike}
-	releaseNeeds    = []needRule{finalizerNeedsItsController, podNeedsItsDriver, leftoverNeedsPodsGone}
+	releaseNeeds    = []needRule{finalizerNeedsItsController, unknownKindNeedsItsOperator, podNeedsItsDriver, leftoverNeedsPodsGone}
 )
 
 // The exceptions are for what plain Helm deletes too: its latest manifest, and hooks by their delete policy.

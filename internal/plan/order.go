@@ -15,7 +15,7 @@ const (
 	NoNeed Need = iota
 	// MayNeed means that the other release has the right to lift the finalizers on this one's objects.
 	MayNeed
-	// Needs means that the other release ships a CRD, a Namespace or a CSI driver that this one uses.
+	// Needs means that the other release ships a CRD, an APIService, a Namespace or a CSI driver that this one uses.
 	Needs
 )
 
@@ -42,8 +42,9 @@ func (r *Inventory) NeedFor(other *Inventory, types map[Kind]Type, finalized []R
 	}
 	need, rights := NoNeed, rightsOf(theirs)
 	for ref := range r.Refs().Insert(finalized...) {
-		resource := types[ref.Kind].Resource
-		if other.Lists(Ref{Kind: CRD, Name: resource}) || other.Manifest[Ref{Kind: Namespace, Name: ref.Namespace}].Latest {
+		resource := likelyResource(ref.Kind, types[ref.Kind])
+		if other.Lists(Ref{Kind: CRD, Name: resource}) || other.Manifest[Ref{Kind: Namespace, Name: ref.Namespace}].Latest ||
+			(Custom(ref.Kind) && other.servesGroup(ref.Kind.Group)) {
 			return Needs
 		}
 		// A custom resource's dependents may have finalizers though it has none itself.
@@ -64,7 +65,7 @@ func (r *Inventory) MayOperate() bool { return len(rightsOf(r.described()).bindi
 // MayBeNeeded is false of a release for which NeedFor can only say NoNeed. Most are such, and it is far cheaper.
 func (r *Inventory) MayBeNeeded() bool {
 	for ref := range r.Refs() {
-		if IsContainer(ref.Kind) || ref.Kind == CSIDriver || isBinding(ref.Kind) {
+		if IsContainer(ref.Kind) || ref.Kind == APIService || ref.Kind == CSIDriver || isBinding(ref.Kind) {
 			return true
 		}
 	}

@@ -32,6 +32,7 @@ type view interface {
 	walk(roots []*Object, visit func(dependent *Object) bool)
 	// complete reports whether the listings of these kinds in the namespace have been read.
 	complete(namespace string, kinds ...Kind) bool
+	unknownResources() []Ref
 	locate(dependent *Object, owner Owner) (Ref, bool)
 	ownerExists(Owner) bool
 
@@ -89,7 +90,7 @@ func (p *planner) byName(ref Ref) *Object           { return p.byRef[ref] }
 func (p *planner) inScope(scope Scope) []*Object    { return p.byScope[scope] }
 func (p *planner) traceOf(uid types.UID) Trace      { return p.Traced[uid] }
 func (p *planner) seenToGo(uid types.UID) bool      { return p.Gone.Has(uid) }
-func (p *planner) typeOf(kind Kind) Type            { return p.Types[kind] }
+func (p *planner) typeOf(kind Kind) Type            { return p.TypeOf(kind) }
 func (p *planner) ask(scopes ...Scope)              { p.questions.Scopes.Insert(scopes...) }
 func (p *planner) wasLease(uid types.UID) bool      { return p.leases.Has(uid) }
 func (p *planner) wasOrphaned(uid types.UID) bool {

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -30,14 +31,17 @@ type Type struct {
 type World struct {
 	Types        map[Kind]Type
 	Undiscovered sets.Set[string] // API groups that did not say which kinds they serve
-	Objects      map[types.UID]*Object
-	Read         sets.Set[Scope]     // listings that succeeded at the last try
-	Mounts       sets.Set[string]    // namespaces whose pods were read with their volumes
-	Gone         sets.Set[types.UID] // seen to go
-	Missing      sets.Set[OwnerKey]  // owners that were looked up and not found
-	Alive        sets.Set[types.UID] // owners that were looked up and found, outside the listings
-	Others       []*Inventory        // the other installed releases; only their names, until their records are read
-	RecordsRead  sets.Set[string]    // namespaces whose records Others has in full; "" is all
+	// Unserved are kinds that are not served although objects of them may exist, with what has been learnt of each.
+	Unserved    map[Kind]Type
+	ByName      sets.Set[Scope] // scopes without a listing, whose named objects were all read one by one
+	Objects     map[types.UID]*Object
+	Read        sets.Set[Scope]     // listings that succeeded at the last try
+	Mounts      sets.Set[string]    // namespaces whose pods were read with their volumes
+	Gone        sets.Set[types.UID] // seen to go
+	Missing     sets.Set[OwnerKey]  // owners that were looked up and not found
+	Alive       sets.Set[types.UID] // owners that were looked up and found, outside the listings
+	Others      []*Inventory        // the other installed releases; only their names, until their records are read
+	RecordsRead sets.Set[string]    // namespaces whose records Others has in full; "" is all
 	// AllRecordsRead is true if Others has the releases of every namespace, from both Secrets and ConfigMaps.
 	AllRecordsRead bool
 	Began          time.Time // when the run began, by the API server's clock
@@ -48,7 +52,7 @@ type World struct {
 // NewWorld returns a world of which nothing has been seen.
 func NewWorld() *World {
 	return &World{
-		Objects: map[types.UID]*Object{}, Memory: newMemory(),
+		Objects: map[types.UID]*Object{}, Memory: newMemory(), Unserved: map[Kind]Type{}, ByName: sets.New[Scope](),
 		Read: sets.New[Scope](), Mounts: sets.New[string](), Gone: sets.New[types.UID](),
 		Missing: sets.New[OwnerKey](), Alive: sets.New[types.UID](),
 	}
@@ -66,8 +70,12 @@ func (w *World) Complete(scope Scope) bool {
 		return true
 	}
 	_, served := w.Types[scope.Kind]
-	return !served && !w.Undiscovered.Has(scope.Kind.Group)
+	_, unknown := w.Unserved[scope.Kind]
+	return !served && !unknown && !w.Undiscovered.Has(scope.Kind.Group)
 }
+
+// TypeOf returns what is known of a kind, served or not. It is zero if nothing is.
+func (w *World) TypeOf(kind Kind) Type { return cmp.Or(w.Types[kind], w.Unserved[kind]) }
 
 // Everything returns the listings of every kind in these namespaces ("" is all), and at cluster scope if asked.
 func (w *World) Everything(namespaces sets.Set[string], clusterScope bool) sets.Set[Scope] {

@@ -56,13 +56,12 @@ func (s *Store) History(ctx context.Context, name string) (*History, error) {
 	if err := h.read(); err != nil {
 		return nil, &CorruptError{err}
 	}
-	// Whether a kind is namespaced decides where its objects are, so the inventory needs every kind served.
-	return h, s.client.CheckServed(ctx, h.Refs())
+	return h, s.client.LearnKinds(ctx, h.Refs())
 }
 
 func (h *History) read() (err error) {
 	latest := h.latest()
-	inventory, documents := newInventory(latest.stamp, h.store.client.Types()), parser{}
+	inventory, documents := newInventory(latest.stamp, h.store.client.KnownTypes()), parser{}
 	for _, r := range h.records {
 		inventory.Records.Insert(r.ref)
 		switch parsed, err := documents.revision(r); {

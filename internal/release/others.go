@@ -134,7 +134,7 @@ func (o *Others) excepted(s stamp) bool {
 }
 
 func (o *Others) gather(revisions map[stamp]decodedRecord) {
-	types, releases := o.store.client.Types(), map[plan.ReleaseID]inventoryBuilder{}
+	types, releases := o.store.client.KnownTypes(), map[plan.ReleaseID]inventoryBuilder{}
 	o.releases, o.corrupt = nil, nil
 	for _, s := range slices.SortedFunc(maps.Keys(o.stamps), func(a, b stamp) int {
 		return cmp.Or(cmp.Compare(a.ref.Namespace, b.ref.Namespace), cmp.Compare(a.release, b.release), cmp.Compare(a.revision, b.revision))

@@ -10,7 +10,6 @@ import (
 
 	helm "helm.sh/helm/v3/pkg/release"
 
-	"github.com/helm-tidy/helm-tidy/internal/cluster"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 	"github.com/helm-tidy/helm-tidy/internal/release"
 )
@@ -120,9 +119,6 @@ func (w *watcher) readHistory(ctx context.Context, at place) (*release.History, 
 		if unserved(history) < before {
 			history, err = store.History(ctx, at.Name)
 		}
-	}
-	if errors.Is(err, cluster.ErrNotServedYet) {
-		return history, nil // Helm writes the record again once it has created the objects
 	}
 	return history, err
 }
