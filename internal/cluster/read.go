@@ -119,6 +119,27 @@ func (c *Client) list(ctx context.Context, scope plan.Scope, selector string, de
 	})
 }
 
+// Visit hands over the metadata of each object that matches the selector, and keeps none. If the listing has to
+// start again, it visits some objects twice.
+func (c *Client) Visit(ctx context.Context, scope plan.Scope, selector string, visit func(*plan.Object)) error {
+	r, err := c.resource(scope.Kind)
+	if err != nil {
+		return err
+	}
+	options := metav1.ListOptions{LabelSelector: selector, Limit: firstPage}
+	_, err = Pages(ctx, options, func(ctx context.Context, options metav1.ListOptions) ([]struct{}, string, error) {
+		list, err := c.metadata.Resource(r.version()).Namespace(scope.Namespace).List(ctx, options)
+		if err != nil {
+			return nil, "", err
+		}
+		for i := range list.Items {
+			visit(fromMetadata(scope.Kind, r.version(), &list.Items[i]))
+		}
+		return nil, list.Continue, nil
+	})
+	return err
+}
+
 // ListAs returns the objects in the scope, decoded into a type that has the fields of interest.
 func ListAs[T any](ctx context.Context, c *Client, scope plan.Scope) ([]*T, error) {
 	return anyVersion(c, scope.Kind, func(version schema.GroupVersionResource) ([]*T, error) {

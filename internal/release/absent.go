@@ -27,13 +27,16 @@ func (r *record) deploysTo(namespace string) bool {
 // Check returns engine.ErrReinstalled if the release has a current record in its namespace. A record
 // there whose objects are elsewhere, as Flux can store one, is that of another release.
 func (a Absent) Check(ctx context.Context) error {
-	requirements, _ := named(a.ID.Name).Requirements()
-	records, err := a.Store.driver.records(ctx, a.ID.Namespace, current().Add(requirements...), func(*record) {})
+	var records []*record
+	stamps, err := currentStamps(ctx, a.Store.driver, a.ID.Namespace, named(a.ID.Name))
+	if err == nil && len(stamps) > 0 {
+		records, err = a.Store.driver.records(ctx, a.ID.Namespace, named(a.ID.Name), func(*record) {})
+	}
 	if err != nil {
 		return fmt.Errorf("checking that it has not been installed again: %w", err)
 	}
 	for _, r := range records {
-		if r.deploysTo(a.ID.Namespace) {
+		if r.deploysTo(a.ID.Namespace) && slices.ContainsFunc(stamps, func(s stamp) bool { return s.storedAs() == r.storedAs() && s.revision <= r.revision }) {
 			return engine.ErrReinstalled
 		}
 	}

@@ -3,9 +3,11 @@ package release
 import (
 	"context"
 	"runtime"
+	"strconv"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
+	helm "helm.sh/helm/v3/pkg/release"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
 	"k8s.io/apimachinery/pkg/util/sets"
@@ -30,11 +32,13 @@ func (s *Store) decode(ctx context.Context, sources []source) (map[stamp]decoded
 		for _, stamp := range source.stamps {
 			if cached := s.cache.get(stamp); cached != nil {
 				decoded[stamp] = decodedRecord{revision: cached}
-			} else {
+			} else if stamp.status != helm.StatusSuperseded {
 				missing[stamp.uid] = stamp
+			} else if err := s.decodeSuperseded(ctx, source, stamp, decoded); err != nil {
+				return nil, err
 			}
 		}
-		if err := s.decodeMissing(ctx, source, missing, decoded); err != nil {
+		if err := s.decodeMissing(ctx, source, selectorFor(missing), missing, decoded); err != nil {
 			return nil, err
 		}
 	}
@@ -42,14 +46,20 @@ func (s *Store) decode(ctx context.Context, sources []source) (map[stamp]decoded
 	return decoded, nil
 }
 
-func (s *Store) decodeMissing(ctx context.Context, source source, missing map[string]stamp, into map[stamp]decodedRecord) error {
+// decodeSuperseded asks for the one record, because any wider selector would bring whole histories.
+func (s *Store) decodeSuperseded(ctx context.Context, from source, one stamp, into map[stamp]decodedRecord) error {
+	selector := labels.SelectorFromValidatedSet(labels.Set{"owner": "helm", "name": one.release, "version": strconv.Itoa(one.revision)})
+	return s.decodeMissing(ctx, source{driver: from.driver, namespace: one.ref.Namespace}, selector, map[string]stamp{one.uid: one}, into)
+}
+
+func (s *Store) decodeMissing(ctx context.Context, source source, selector labels.Selector, missing map[string]stamp, into map[stamp]decodedRecord) error {
 	if len(missing) == 0 {
 		return nil
 	}
 	var parsers errgroup.Group
 	parsers.SetLimit(runtime.GOMAXPROCS(0))
 	var mu sync.Mutex
-	_, err := source.driver.records(ctx, source.namespace, selectorFor(missing), func(r *record) {
+	_, err := source.driver.records(ctx, source.namespace, selector, func(r *record) {
 		listed, wanted := missing[r.uid]
 		whole := *r
 		if *r = (record{}); !wanted {
@@ -76,7 +86,7 @@ func selectorFor(stamps map[string]stamp) labels.Selector {
 	}
 	byName, err := labels.NewRequirement("name", selection.In, sets.List(names))
 	if err != nil || names.Len() > fewReleases {
-		return current()
+		return notPast()
 	}
-	return current().Add(*byName)
+	return notPast().Add(*byName)
 }

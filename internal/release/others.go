@@ -105,7 +105,7 @@ func (o *Others) list(ctx context.Context) ([]source, error) {
 	for i, driver := range o.store.others {
 		configured := i == 0
 		for _, namespace := range sets.List(o.wanted.Union(sets.New("", o.store.namespace))) {
-			stamps, err := stampsOf(ctx, driver, namespace, current())
+			stamps, err := currentStamps(ctx, driver, namespace, all())
 			switch {
 			case err == nil:
 				sources = append(sources, source{driver, namespace, slices.DeleteFunc(stamps, o.excepted)})
@@ -130,7 +130,7 @@ func (o *Others) list(ctx context.Context) ([]source, error) {
 }
 
 func (o *Others) excepted(s stamp) bool {
-	return o.except.Has(plan.ReleaseID{Name: s.release, Namespace: s.ref.Namespace})
+	return o.except.Has(s.storedAs())
 }
 
 func (o *Others) gather(revisions map[stamp]decodedRecord) {
@@ -139,7 +139,7 @@ func (o *Others) gather(revisions map[stamp]decodedRecord) {
 	for _, s := range slices.SortedFunc(maps.Keys(o.stamps), func(a, b stamp) int {
 		return cmp.Or(cmp.Compare(a.ref.Namespace, b.ref.Namespace), cmp.Compare(a.release, b.release), cmp.Compare(a.revision, b.revision))
 	}) {
-		stored := plan.ReleaseID{Name: s.release, Namespace: s.ref.Namespace}
+		stored := s.storedAs()
 		if _, known := releases[stored]; !known {
 			releases[stored] = newInventory(s, types)
 			o.releases = append(o.releases, releases[stored].Inventory)

@@ -81,8 +81,8 @@ func named(release string) labels.Selector {
 
 func all() labels.Selector { return labels.SelectorFromValidatedSet(labels.Set{"owner": "helm"}) }
 
-// current leaves out the revisions that no longer claim anything.
-func current() labels.Selector {
+// notPast leaves out the superseded and uninstalled revisions, which are most of the records.
+func notPast() labels.Selector {
 	past := []string{helm.StatusSuperseded.String(), helm.StatusUninstalled.String()}
 	requirement, _ := labels.NewRequirement("status", selection.NotIn, past) // its arguments are constant and valid
 	return all().Add(*requirement)

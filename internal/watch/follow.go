@@ -28,6 +28,17 @@ func (w *watcher) follow(ctx context.Context, at place) error {
 			current = f
 		}
 	}
+	if latest == nil {
+		var err error
+		if latest, err = w.unwatchedLatest(ctx, at); err != nil {
+			return err
+		}
+		if current = w.outlivesItsRecord(at, latest); current != nil {
+			w.memory.setState(current, installed)
+			w.memory.setInstalled(at, current.contents)
+			return nil
+		}
+	}
 	// An uninstall deletes the oldest revisions first, so reading again once it has begun would lose them.
 	if latest != nil && (current == nil || (!leaving(latest.status) && current.RecordVersion != latest.resourceVersion)) {
 		var err error

@@ -13,6 +13,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/workqueue"
 	"sigs.k8s.io/controller-runtime/pkg/cache"
 	"sigs.k8s.io/controller-runtime/pkg/event"
@@ -39,12 +40,21 @@ type record struct {
 	modified             time.Time
 }
 
+func newRecord(uid types.UID, resourceVersion string, set labels.Set) record {
+	r := record{uid: string(uid), resourceVersion: resourceVersion, status: helm.Status(set["status"])}
+	r.revision, _ = strconv.Atoi(set["version"]) // a record with no revision sorts first
+	if seconds, err := strconv.ParseInt(set["modifiedAt"], 10, 64); err == nil {
+		r.modified = time.Unix(seconds, 0)
+	}
+	return r
+}
+
 // leaving reports whether a status shows that an uninstall has begun.
 func leaving(status helm.Status) bool {
 	return status == helm.StatusUninstalling || status == helm.StatusUninstalled
 }
 
-// recordCache leaves out superseded revisions, which are most of the records and never a release's latest.
+// recordCache leaves out superseded revisions, which are most of the records. superseded.go covers one that is a release's latest.
 func recordCache(namespace string) cache.Options {
 	current, _ := labels.NewRequirement("status", selection.NotIn, []string{helm.StatusSuperseded.String()}) // its arguments are constant and valid
 	options := cache.Options{
@@ -65,6 +75,8 @@ type records struct {
 	uninstalls map[place]uninstallSeen
 	// unread has, for each place that has changed since its records were last read, when it first did.
 	unread map[place]time.Time
+	// unwatched has the places that may have only superseded records, and since when.
+	unwatched map[place]time.Time
 }
 
 type uninstallSeen struct {
@@ -73,7 +85,9 @@ type uninstallSeen struct {
 }
 
 func newRecords() *records {
-	return &records{current: map[place]map[string]record{}, uninstalls: map[place]uninstallSeen{}, unread: map[place]time.Time{}}
+	return &records{
+		current: map[place]map[string]record{}, uninstalls: map[place]uninstallSeen{}, unread: map[place]time.Time{}, unwatched: map[place]time.Time{},
+	}
 }
 
 // sources returns a watch of the records' metadata for each driver. The informers start with the
@@ -112,11 +126,7 @@ func (r *records) sources(ctx context.Context, informers cache.Cache) (sources [
 
 func (r *records) note(stored driver, m *metav1.PartialObjectMetadata, exists bool) place {
 	at := place{Driver: stored, Namespace: m.Namespace, Name: m.Labels["name"]}
-	seen := record{uid: string(m.UID), resourceVersion: m.ResourceVersion, status: helm.Status(m.Labels["status"])}
-	seen.revision, _ = strconv.Atoi(m.Labels["version"]) // a record with no revision sorts first
-	if seconds, err := strconv.ParseInt(m.Labels["modifiedAt"], 10, 64); err == nil {
-		seen.modified = time.Unix(seconds, 0)
-	}
+	seen := newRecord(m.UID, m.ResourceVersion, m.Labels)
 
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -131,8 +141,10 @@ func (r *records) note(stored driver, m *metav1.PartialObjectMetadata, exists bo
 			r.current[at] = map[string]record{}
 		}
 		r.current[at][m.Name] = seen
+		delete(r.unwatched, at)
 	} else if len(r.current[at]) == 0 {
 		delete(r.current, at)
+		r.unwatched[at] = time.Now()
 	}
 	return at
 }

@@ -133,6 +133,9 @@ func (w *watcher) start(ctx context.Context, queue workqueue.TypedRateLimitingIn
 	if err != nil {
 		return fmt.Errorf("reading the inventories in %s: %w", w.StateNamespace, err)
 	}
+	if err := w.queueSuperseded(ctx); err != nil {
+		return err
+	}
 	for _, found := range stored {
 		if found.err != nil {
 			w.reportUnusable(ctx, found.name, found.err)
