@@ -22,7 +22,7 @@ import (
 	"github.com/helm-tidy/helm-tidy/e2e/scene"
 )
 
-// unfinishedUninstall is a file in testdata/journal-v1.
+// unfinishedUninstall is a file in testdata/journal-v1 or testdata/journal-v1-notes.
 type unfinishedUninstall struct {
 	Labels  map[string]string `json:"labels"`
 	Release json.RawMessage   `json:"release"`
@@ -35,7 +35,7 @@ type unfinishedUninstall struct {
 // restoreUnfinished puts the fixture's record and objects into the namespace, and waits for that many pods and for the Jobs.
 func restoreUnfinished(t *testing.T, s *scene.Scene, name string, pods int) {
 	t.Helper()
-	text, err := os.ReadFile(filepath.Join("testdata", "journal-v1", name+".yaml"))
+	text, err := os.ReadFile(filepath.Join("testdata", name+".yaml"))
 	require.NoError(t, err)
 	var fixture unfinishedUninstall
 	require.NoError(t, yaml.UnmarshalStrict(text, &fixture))
@@ -82,14 +82,14 @@ func TestAnUninstallThatTheFirstReleaseBeganIsFinished(t *testing.T) {
 		pods      int
 		hooksLeft []string
 	}{
-		"pre-delete":  {2, []string{"drain", "deregister", "notify"}},
+		"pre-delete":  {2, []string{"backup", "drain", "deregister", "notify"}}, // its backup is over an hour old
 		"delete":      {3, []string{"deregister", "notify"}},
 		"post-delete": {3, []string{"notify"}},
 		"converge":    {1, nil},
 	} {
 		t.Run(phase, func(t *testing.T) {
 			s := scene.New(t, scene.CollectorOff)
-			restoreUnfinished(t, s, phase, tc.pods)
+			restoreUnfinished(t, s, "journal-v1/"+phase, tc.pods)
 			s.Create(lookAlike)
 			mark := s.Mark()
 
@@ -103,14 +103,25 @@ func TestAnUninstallThatTheFirstReleaseBeganIsFinished(t *testing.T) {
 
 func TestAnUninstallThatTheFirstReleaseBeganUnderCascadeOrphanStillOrphans(t *testing.T) {
 	s := scene.New(t)
-	restoreUnfinished(t, s, "delete-orphan", 3)
+	restoreUnfinished(t, s, "journal-v1/delete-orphan", 3)
 	dependents := s.Contents().Refs("ReplicaSet/", "Pod/web-", "ConfigMap/anonymous-")
 	require.Len(t, dependents, 4)
 	mark := s.Mark()
 
 	s.Uninstall().Exits(0).Says("--cascade orphan")
 
-	assert.Equal(t, []string{"deregister", "notify"}, jobsStarted(s, mark))
+	assert.Equal(t, []string{"backup", "drain", "deregister", "notify"}, jobsStarted(s, mark), "nothing was deleted, and the hooks are over an hour old")
 	s.Gone(scene.Record, "Deployment/web", "ConfigMap/settings")
 	s.Intact(dependents...)
+}
+
+func TestTheNotesInAJournalOfTheSecondReleaseAreRead(t *testing.T) {
+	s := scene.New(t)
+	restoreUnfinished(t, s, "journal-v1-notes/converge", 0)
+	s.By("operator").Create(leaseHeldBy("look-alike", "db-0_0c1d"))
+
+	s.Uninstall("--delete-generated").Exits(0).
+		Lists("removed", "lease", "Lease/leader").Lists("removed", "generated", "Secret/tls").
+		Lists("kept", "data", "Secret/password", databaseClaim)
+	s.HoldsOnly("Lease/look-alike", "ControllerRevision/shop-set-free", "Secret/password", databaseClaim)
 }

@@ -5,7 +5,6 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/helm-tidy/helm-tidy/e2e/faultproxy"
 	"github.com/helm-tidy/helm-tidy/e2e/scene"
@@ -125,24 +124,6 @@ func TestAFailedPostDeleteHookIsRetriedOrSkipped(t *testing.T) {
 	s.Paste(commandIn(t, failure)).Exits(0)
 	assert.Equal(t, []string{"shop-step", "shop-step"}, jobsStarted(s, mark))
 	s.HoldsOnly(stranger)
-}
-
-func TestAHookThatIsStillRunningAfterAKillIsRetried(t *testing.T) {
-	s := scene.New(t)
-	s.Install("stuck-status", "--set=event=pre-delete,image=hang")
-	tidy, _ := s.UninstallFrozenAt(faultproxy.After, http.MethodPost, "/jobs")
-	tidy.Kill()
-	require.Equal(t, "deployed", helmStatus(t, s).Status)
-	first := s.Get("Job/shop-step").GetUID()
-
-	tidy, _ = s.UninstallFrozenAt(faultproxy.After, http.MethodPost, "/jobs")
-	assert.NotEqual(t, first, s.Get("Job/shop-step").GetUID())
-	tidy.Interrupt()
-	tidy.Wait()
-	s.Intact("ConfigMap/shop-first")
-
-	s.Uninstall("--no-hooks").Exits(0).Lists("removed", "hook", "Job/shop-step")
-	s.HoldsOnly()
 }
 
 func TestAFinishedHookDoesNotRunAgainAfterAKill(t *testing.T) {

@@ -74,7 +74,7 @@ func awaitJobs(t *testing.T, s *scene.Scene) {
 	})
 }
 
-// rerun repeats an uninstall that was cut short. It first lets the hooks finish, as an unfinished one is rightly retried.
+// rerun repeats an uninstall that was cut short. It first lets the hooks finish, so that they have succeeded unobserved.
 func (s site) rerun(t *testing.T) {
 	t.Helper()
 	awaitJobs(t, s.Scene)

@@ -64,6 +64,9 @@ func (r *run) explainEnd(ctx context.Context, err, stopped error) error {
 		if hook.Phase == engine.PreDeleteHooks {
 			err = fmt.Errorf("%w; nothing of the release was deleted", err)
 		}
+		if hook.Unfinished {
+			return fmt.Errorf("%w. Run again to go on waiting for it, delete it first to have it start anew, or skip it with: %s", err, r.command.With("--no-hooks"))
+		}
 		return fmt.Errorf("%w. Run again to retry the hook, or skip it with: %s", err, r.command.With("--no-hooks"))
 	case timedOut && r.engine.Outage() != nil:
 		return fmt.Errorf("%w while waiting for the API server (%w); %s", timeUp, r.engine.Outage(), carriesOn)

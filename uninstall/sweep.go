@@ -95,6 +95,9 @@ func (c *connection) newSweeper(options SweepOptions, config engine.Config, comm
 		config.Task.Mode, config.Task.Release = plan.SweepRelease, &plan.Inventory{ReleaseID: id, StorageNamespace: namespace}
 		config.Record = release.Absent{Store: c.store, ID: id}
 	}
+	if config.Task.DeleteNamespace {
+		config.Reach = config.Reach.AndNamed(plan.Ref{Kind: plan.Namespace, Name: namespace})
+	}
 	if options.DeleteAbandoned {
 		// With no record to say where the release's objects are, they may be anywhere.
 		config.Task.Mode, config.Task.DeleteAbandoned, config.Reach = plan.SweepAbandoned, true, config.Reach.AndEverywhere()

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-tidy/helm-tidy/internal/cluster"
 	"github.com/helm-tidy/helm-tidy/internal/engine"
 	"github.com/helm-tidy/helm-tidy/internal/hint"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
@@ -15,10 +16,11 @@ import (
 // uninstallWithoutRecord sweeps by name, and fails as Helm does if there is nothing to remove.
 func (c *connection) uninstallWithoutRecord(ctx context.Context, name string, options Options) *Report {
 	config := engine.Config{Task: plan.Task{Options: plan.Options{Cascade: propagation[options.Cascade]}}, CollectorWait: options.GCWait}
+	config.Task.DeleteNamespace = c.namespaceWasDeleted(ctx, name, options)
 	common := options.Common
 	common.DeleteData = common.DeleteData || options.DeleteAll
 	s := c.newSweeper(SweepOptions{Common: common, Release: name, MaxDeletes: DefaultMaxDeletes}, config, c.uninstallCommand(name, options))
-	ignored := hint.Command{}.When(options.DeleteCRDs, "--delete-crds").When(options.DeleteNamespace, "--delete-namespace").
+	ignored := hint.Command{}.When(options.DeleteCRDs, "--delete-crds").When(options.DeleteNamespace && !config.Task.DeleteNamespace, "--delete-namespace").
 		When(options.DeleteWebhooks, "--delete-webhooks").When(options.KeepHistory, "--keep-history").When(options.Description != "", "--description").
 		When(options.DeleteGenerated, "--delete-generated").When(options.Chart != "", "--chart").When(options.AllowCollateral, "--allow-collateral")
 	if len(ignored) > 0 {
@@ -35,6 +37,21 @@ func (c *connection) uninstallWithoutRecord(ctx context.Context, name string, op
 	report := s.conclude(ctx, err)
 	report.Releases[0].NotFound = notFound
 	return report
+}
+
+// namespaceWasDeleted reports whether the namespace is terminating, and is one that this uninstall would have deleted.
+// It then took the record with it, and waiting for it is what is left of an interrupted run.
+func (c *connection) namespaceWasDeleted(ctx context.Context, name string, options Options) bool {
+	asked := options.DeleteNamespace || options.DeleteAll
+	namespace, err := c.client.Get(ctx, plan.Ref{Kind: plan.Namespace, Name: c.Namespace}, cluster.Metadata)
+	if err != nil {
+		return asked // the run then looks for itself, and reports what it cannot read
+	}
+	if namespace == nil || !namespace.Deleting() {
+		return false
+	}
+	id, _ := namespace.HelmRelease()
+	return asked || id.Name == name
 }
 
 // notFound says where it looked, because the usual cause is the wrong namespace or context.

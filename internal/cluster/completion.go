@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
+	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
@@ -15,16 +17,41 @@ import (
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
-// Succeeded reports whether the Job or Pod is there and has succeeded.
-func (c *Client) Succeeded(ctx context.Context, ref plan.Ref) (bool, error) {
+// Progress is how far a Job or Pod has come. It is zero for one that has failed, or is not there.
+type Progress struct {
+	Running   bool
+	Succeeded time.Time
+}
+
+// Progress reads a Job or Pod.
+func (c *Client) Progress(ctx context.Context, ref plan.Ref) (Progress, error) {
 	u, err := c.getWhole(ctx, ref)
 	if absent(err) {
-		return false, nil
+		return Progress{}, nil
 	} else if err != nil {
-		return false, err
+		return Progress{}, err
 	}
-	done, failure := finished(ref, u)
-	return done && failure == nil, nil
+	if succeeded, failure := finished(ref, u); !succeeded {
+		return Progress{Running: failure == nil}, nil
+	}
+	return Progress{Succeeded: succeededAt(ref, u)}, nil
+}
+
+// succeededAt falls back on the object's creation, which is never later.
+func succeededAt(ref plan.Ref, u *unstructured.Unstructured) time.Time {
+	times := []time.Time{u.GetCreationTimestamp().Time}
+	if ref.Kind == plan.Job {
+		var job plan.Object
+		_ = with(&job, u, jobFacts) // finished has decoded it
+		times = append(times, job.Succeeded)
+	} else if pod, err := decode[corev1.Pod](u); err == nil {
+		for _, container := range pod.Status.ContainerStatuses {
+			if ended := container.State.Terminated; ended != nil {
+				times = append(times, ended.FinishedAt.Time)
+			}
+		}
+	}
+	return slices.MaxFunc(times, time.Time.Compare)
 }
 
 // AwaitSuccess waits for a Job or Pod to finish, and returns an error if it fails. As under Helm, one

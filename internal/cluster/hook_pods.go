@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
@@ -30,6 +31,28 @@ func (c *Client) podsOf(ctx context.Context, o *plan.Object) ([]corev1.Pod, erro
 		owner := metav1.GetControllerOf(&pod)
 		return pod.UID != o.UID && (owner == nil || owner.UID != o.UID)
 	}), nil
+}
+
+// UnendedPods returns the pods of any Job of that name, past or present, that have neither succeeded nor failed.
+// A user who may not list pods gets none, because Helm runs a hook without that right.
+func (c *Client) UnendedPods(ctx context.Context, job plan.Ref) (map[types.UID]plan.Ref, error) {
+	if len(validation.IsValidLabelValue(job.Name)) > 0 {
+		return nil, nil // no such Job can have been created
+	}
+	list, err := c.Core.Pods(job.Namespace).List(ctx, metav1.ListOptions{Limit: firstPage, LabelSelector: "job-name=" + job.Name})
+	if Forbidden(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, fmt.Errorf("looking for earlier pods of %s: %w", job, err)
+	}
+	pods := map[types.UID]plan.Ref{}
+	for _, pod := range list.Items {
+		owner, phase := metav1.GetControllerOf(&pod), pod.Status.Phase
+		if owner != nil && owner.Kind == job.Kind.Kind && owner.Name == job.Name && phase != corev1.PodSucceeded && phase != corev1.PodFailed {
+			pods[pod.UID] = plan.Ref{Kind: plan.Pod, Namespace: pod.Namespace, Name: pod.Name}
+		}
+	}
+	return pods, nil
 }
 
 // CopyLogs writes the logs of every container of a Job or Pod.

@@ -61,6 +61,9 @@ func (e *Engine) lookAtAwaited(ctx context.Context, stage plan.Stage) error {
 		return err
 	}
 	e.nextLook, e.lastBusy, e.lookTook = time.Time{}, time.Now(), time.Since(e.lookedAt)
+	if e.phase.RecordPurged() { // only the Namespace is awaited, and the right to read in it may have gone
+		return nil
+	}
 	return e.Record.Check(ctx)
 }
 

@@ -156,9 +156,11 @@ func (e *Engine) step(ctx context.Context) (time.Duration, error) {
 		return e.drive(ctx, plan.Containers, e.gone, Proving)
 	case Proving:
 		return e.prove(ctx)
+	case DeletingStorageNamespace:
+		return e.deleteStorageNamespace(ctx)
 	case ClosingRecord:
 		return 0, e.closeRecord(ctx)
-	case DeletingStorageNamespace:
+	case AwaitingStorageNamespace:
 		return e.drive(ctx, plan.StorageNamespace, e.gone, Purged)
 	}
 	return 0, nil
@@ -193,25 +195,11 @@ func (e *Engine) firstSurvey(ctx context.Context) error {
 	if err := survey(ctx); err != nil {
 		return err
 	}
+	if err := e.reconsiderPreDeleteHooks(ctx); err != nil {
+		return err
+	}
 	if len(e.plan.HookConflicts) > 0 || (len(e.plan.Collateral) > 0 && !e.task.AllowCollateral) {
 		return ErrRefused // once the run has begun, collateral only blocks its CRD or Namespace
 	}
 	return e.enter(ctx, Planned)
-}
-
-// closeRecord keeps the record, which is the only way back in, for as long as anything may need it.
-func (e *Engine) closeRecord(ctx context.Context) error {
-	if e.blocked() || e.unread().Len() > 0 {
-		return e.enter(ctx, Finished)
-	}
-	purged, err := e.Record.Finish(ctx)
-	switch {
-	case errors.Is(err, ErrReadOnly):
-		e.notify(Warning, "The history of \""+e.task.Release.Name+"\" is kept, but does not show it as uninstalled, because "+err.Error()+".")
-	case err != nil:
-		return err
-	case purged:
-		return e.enter(ctx, DeletingStorageNamespace)
-	}
-	return e.enter(ctx, Finished)
 }

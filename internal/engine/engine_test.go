@@ -23,7 +23,7 @@ func TestARunPassesThroughThePhasesAndJournalsEachBeforeItsWrites(t *testing.T) 
 		require.NoError(t, f.run())
 		assert.Equal(t, []Phase{
 			Planned, PreDeleteHooks, DeletingWebhooks, DeletingFirst, DeletingManifest,
-			PostDeleteHooks, Converging, Proving, ClosingRecord, DeletingStorageNamespace, Purged,
+			PostDeleteHooks, Converging, Proving, DeletingStorageNamespace, ClosingRecord, AwaitingStorageNamespace, Purged,
 		}, f.phases)
 		require.Len(t, f.server.writes, 10)
 		assert.Equal(t, []string{

@@ -48,17 +48,6 @@ func describeHook(phase Phase, ref plan.Ref) string {
 
 var hookPhases = []Phase{PreDeleteHooks, PostDeleteHooks}
 
-// loadHooks leaves out the phases whose hooks an earlier run has finished.
-func (e *Engine) loadHooks() {
-	e.hooks = map[Phase][]*Hook{}
-	for _, phase := range hookPhases {
-		hooks := e.Record.DeleteHooks(phase)
-		if !e.SkipHooks && e.journal != nil && e.journal.Phase <= phase && e.hooksDone(phase) < len(hooks) {
-			e.hooks[phase] = hooks
-		}
-	}
-}
-
 func (e *Engine) hooksDone(phase Phase) int {
 	if e.journal.Phase == phase {
 		return e.journal.HooksDone

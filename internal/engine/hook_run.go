@@ -29,6 +29,7 @@ type hookRun struct {
 	running []completion
 	// unconfirmed is true after a create whose reply was lost.
 	unconfirmed bool
+	earlier     plan.Ref // a Job or Pod of an earlier run, which the object in hand is waiting for
 	failure     *HookError
 }
 
@@ -125,16 +126,12 @@ func (e *Engine) advanceHook(ctx context.Context) (time.Duration, error) {
 
 // noteHookSucceeded stores that a Job or Pod has run, because its delete policy may soon remove the only other sign of that.
 func (e *Engine) noteHookSucceeded(ctx context.Context) error {
-	run, journal, ran := e.hookRun, *e.journal, false
+	run, journal := e.hookRun, *e.journal
 	journal.HooksDone = max(journal.HooksDone, run.position+1)
 	if run.hook().LastRun.State == HookRunning {
 		run.hook().LastRun.State, run.hook().LastRun.Ended = HookSucceeded, e.client.Now()
 	}
-	for _, object := range run.hook().Objects {
-		ref, _ := e.refOf(object)
-		ran = ran || (plan.Runs(ref.Kind) && run.position >= run.resumeAt)
-	}
-	if ran {
+	if run.hook().runs() && run.position >= run.resumeAt {
 		return e.save(ctx, journal)
 	}
 	*e.journal = journal
@@ -165,15 +162,27 @@ func (e *Engine) startHookObject(ctx context.Context) (time.Duration, error) {
 	if live != nil && run.unconfirmed {
 		return 0, e.noteCreated(ctx, live)
 	}
-	if done, err := e.doneEarlier(ctx, ref, live); done || err != nil {
-		if err == nil {
-			run.passed[run.manifest()] = nil
-		}
-		return 0, err
+	// Of what an interrupted run has finished, an object that does not run, such as a ServiceAccount, counts only while it is there.
+	if run.position < run.resumeAt && (plan.Runs(ref.Kind) || live != nil) {
+		run.passed[run.manifest()] = nil
+		return 0, nil
 	}
 
-	switch start, steps := e.plan.StartHook(ref); start {
+	run.earlier = plan.Ref{}
+	start, steps := e.plan.StartHook(ref)
+	if ref.Name == "" {
+		live = e.generatedEarlier(ref)
+	}
+	if live != nil && plan.Runs(ref.Kind) && !live.Deleting() && start != plan.HookRefused {
+		if wait, err := e.takeOver(ctx, live); wait > 0 || err != nil || run.started(run.manifest()) {
+			return wait, err
+		}
+	}
+	switch start {
 	case plan.HookCreated:
+		if wait, err := e.awaitEarlierPods(ctx, ref); wait > 0 || err != nil {
+			return wait, err
+		}
 		return e.createHookObject(ctx, steps[0])
 	case plan.HookReplaces:
 		return e.makeWay(ctx, live)
@@ -198,19 +207,6 @@ func (e *Engine) placeHookObject(ctx context.Context) (ref plan.Ref, served bool
 		return ref, false, &HookError{Phase: e.phase, Ref: ref, Err: errors.New("its kind is defined, but is not served now")}
 	}
 	return ref, served, nil
-}
-
-// doneEarlier reports whether an interrupted run has dealt with the object. A Job may have succeeded
-// unobserved. An object that does not run, such as a ServiceAccount, counts only while it is there for the later hooks.
-func (e *Engine) doneEarlier(ctx context.Context, ref plan.Ref, live *plan.Object) (bool, error) {
-	run := e.hookRun
-	switch {
-	case run.position < run.resumeAt:
-		return plan.Runs(ref.Kind) || live != nil, nil
-	case run.position == run.resumeAt && plan.Runs(ref.Kind) && live != nil && run.hook().LastRun.State == HookRunning:
-		return e.client.Succeeded(ctx, ref)
-	}
-	return false, nil
 }
 
 // makeWay deletes the object that has the hook's name, and says when to see whether it has gone.
@@ -252,9 +248,9 @@ func (e *Engine) createHookObject(ctx context.Context, step plan.Step) (time.Dur
 		run.unconfirmed = true
 		return 0, result.err
 	case cluster.Refused(result.err):
-		return 0, &HookError{Phase: e.phase, Ref: shown, Err: result.err}
+		return 0, &HookError{Phase: e.phase, Ref: shown, Err: cluster.WithoutContent(result.err, run.manifest())}
 	default: // it may be running, so the journal must go on saying so
-		return 0, &HookError{Phase: e.phase, Ref: shown, Err: result.err, Unfinished: true}
+		return 0, &HookError{Phase: e.phase, Ref: shown, Err: cluster.WithoutContent(result.err, run.manifest()), Unfinished: true}
 	}
 }
 
@@ -322,7 +318,9 @@ func (e *Engine) UnfinishedHook(ctx context.Context, cause error) error {
 		return nil
 	}
 	failure.Ref, _ = e.refOf(run.manifest())
-	if old, _ := e.view.Get(ctx, failure.Ref); old != nil && old.Deleting() {
+	if run.earlier.Name != "" {
+		failure.Err = fmt.Errorf("%w, and %s of an earlier run had not ended", cause, run.earlier)
+	} else if old, _ := e.view.Get(ctx, failure.Ref); old != nil && old.Deleting() {
 		if obstacles, _ := e.Account(ctx, func(*plan.Object) bool { return false }).Obstacles(ctx, old); len(obstacles) > 0 {
 			failure.Err = fmt.Errorf("%w, and its earlier object had not gone: %s", cause, obstacles[0].Detail)
 		}

@@ -25,12 +25,14 @@ const (
 	DeletingContainers
 	// Proving surveys again, to show that nothing is left.
 	Proving
+	// DeletingStorageNamespace deletes the Namespace that holds the records, if that is to go.
+	DeletingStorageNamespace
 	// ClosingRecord purges the release's records, or marks them as history.
 	ClosingRecord
 	// Finished is the end of a run that has left the records in place, or that had none.
 	Finished
-	// DeletingStorageNamespace removes the Namespace that held the records, which are purged by now.
-	DeletingStorageNamespace
+	// AwaitingStorageNamespace waits until the Namespace that held the records has gone.
+	AwaitingStorageNamespace
 	// Purged is the end of a run that has purged the records.
 	Purged
 )
@@ -42,4 +44,4 @@ func (p Phase) Done() bool { return p == Finished || p == Purged }
 func (p Phase) DeletesBegun() bool { return p >= DeletingWebhooks }
 
 // RecordPurged reports whether the records are gone, so that another run would not find the release.
-func (p Phase) RecordPurged() bool { return p >= DeletingStorageNamespace }
+func (p Phase) RecordPurged() bool { return p >= AwaitingStorageNamespace }

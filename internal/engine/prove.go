@@ -34,7 +34,7 @@ func (e *Engine) prove(ctx context.Context) (time.Duration, error) {
 	case !e.gone(plan.Containers):
 		return 0, e.enter(ctx, DeletingContainers)
 	}
-	return 0, e.enter(ctx, ClosingRecord)
+	return 0, e.enter(ctx, DeletingStorageNamespace)
 }
 
 // LookAgain brings the plan of a run that has stopped early up to date, for its report. It returns how long

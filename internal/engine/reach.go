@@ -81,6 +81,12 @@ func (r Reach) AndEverywhere() Reach {
 	return r
 }
 
+// AndNamed returns the reach with one more object.
+func (r Reach) AndNamed(ref plan.Ref) Reach {
+	r.named = r.named.Clone().Insert(ref)
+	return r
+}
+
 // needs returns the listings that a clean result rests on: those that hold objects which the
 // release names, and those in which unnamed ones may be.
 func (e *Engine) needs() (named, open sets.Set[plan.Scope]) {

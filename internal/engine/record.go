@@ -42,12 +42,28 @@ type Journal struct {
 	Cascade   metav1.DeletionPropagation
 	HooksDone int                 // how many of this phase's hooks have finished
 	Traced    sets.Set[types.UID] // see plan.Untraceable
+	// Helm is not stored. It is read from a record that has no journal.
+	Helm HelmProgress
 }
+
+// HelmProgress is how far an unfinished uninstall by plain Helm has come.
+type HelmProgress int
+
+const (
+	// HelmNotBegun means that the record shows no such uninstall.
+	HelmNotBegun HelmProgress = iota
+	// HelmInHooks means that it started a pre-delete hook, and did not see it succeed.
+	HelmInHooks
+	// HelmPastHooks means that it finished or skipped the pre-delete hooks, and so may have deleted objects.
+	HelmPastHooks
+)
 
 // HookRun is the latest run of a hook.
 type HookRun struct {
 	State          HookState
 	Started, Ended time.Time
+	// ByUninstall is true if it is known to have run as a delete hook, and not for another of its events.
+	ByUninstall bool
 }
 
 // HookState is how far a hook's run has come. The values are Helm's.

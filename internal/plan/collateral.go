@@ -22,9 +22,10 @@ func (p *planner) findCollateral() []Collateral {
 			p.askForDependents(found)
 		}
 	}
+	p.resumeCollateral()
 	dependents := p.collateralDependents()
 	for _, o := range dependents {
-		p.giveUp(o, "goes with an owner inside "+p.takenBy[o.UID].String(), p.collectorsWork(o))
+		p.giveUp(o, goesWithOwnerIn(p.takenBy[o.UID]), p.collectorsWork(o))
 	}
 	for i, found := range all {
 		for _, o := range found.Objects {
@@ -82,6 +83,10 @@ func (p *planner) askForDependents(found Collateral) {
 	for _, o := range found.Objects {
 		namespaces.Insert(o.Namespace)
 	}
+	p.askForDependentsIn(namespaces)
+}
+
+func (p *planner) askForDependentsIn(namespaces sets.Set[string]) {
 	clusterScope := namespaces.Has("")
 	if clusterScope || namespaces.Len() > ManyNamespaces {
 		namespaces = sets.New("")
@@ -133,6 +138,6 @@ func (p *planner) losesEveryOwner(o *Object) bool {
 		if live := p.Objects[owner.UID]; live != nil {
 			return p.shields(live) || (p.takenBy[owner.UID] == nil && !p.goes(owner.UID))
 		}
-		return !p.ownerGone(o, owner)
+		return !p.wentWithItsCRD(owner) && !p.ownerGone(o, owner)
 	})
 }

@@ -127,9 +127,9 @@ func (p *planner) goesWithoutDependents(owner Owner) bool {
 //   - objects that were created again under a manifest's name;
 //   - Leases and generated objects, whose proofs rest on other objects, and what noteOn says of them.
 //
-// It also returns an orphanNote for each object that a later run must not take for a leftover.
+// It also returns an orphanNote for each object that a later run must not take for a leftover, and the collateralNotes.
 func (p *Plan) Untraceable() sets.Set[types.UID] {
-	planner, uids := p.planner, sets.New[types.UID]()
+	planner, uids := p.planner, p.collateralNotes()
 	if planner.Cascade != metav1.DeletePropagationOrphan { // the journal holds that as it is
 		for uid := range planner.orphaned {
 			uids.Insert(orphanNote(uid))

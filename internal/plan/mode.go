@@ -117,10 +117,10 @@ var SweepRelease = &Mode{
 	proofs: []proofRule{
 		inProgress, descendant,
 		untilClosed(withLead(dangling)), untilClosed(withLead(foreground)), untilClosed(withLead(finished)), untilClosed(labelled),
-		untilClosed(abandoned),
+		terminatingNamespace, untilClosed(abandoned),
 	},
 	guards: []guard{
-		keepPolicy, otherRelease, unreadRecords, orphaned, wouldRerun, otherDeployer, container, optIn,
+		keepPolicy, otherRelease, unreadRecords, orphaned, wouldRerun, otherDeployer, except(container, ProofRequested), optIn,
 		except(mayHoldData, ProofAbandoned), data, keyToData, inUse, tooYoung,
 		except(ownsGuarded(keepPolicy, otherRelease, otherDeployer, container, mayHoldData), owedByCollector...), deferred,
 	},

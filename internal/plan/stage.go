@@ -20,7 +20,7 @@ const (
 	Hooks
 	// Containers are the Namespaces, and the CRDs that Helm would leave.
 	Containers
-	// StorageNamespace is the Namespace that holds the record, and so goes after it.
+	// StorageNamespace is the Namespace that holds the record, and so goes last.
 	StorageNamespace
 )
 

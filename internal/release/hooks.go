@@ -45,6 +45,7 @@ func readDeleteHooks(r *record) ([]deleteHook, error) {
 			LogOnFailure: slices.Contains(stored.OutputLogPolicies, helm.HookOutputOnFailed),
 			LastRun: engine.HookRun{
 				State: engine.HookState(stored.LastRun.Phase), Started: stored.LastRun.StartedAt.Time, Ended: stored.LastRun.CompletedAt.Time,
+				ByUninstall: ranForUninstall(r, stored),
 			},
 		}})
 	}
@@ -52,6 +53,31 @@ func readDeleteHooks(r *record) ([]deleteHook, error) {
 		return cmp.Or(cmp.Compare(a.stored.Weight, b.stored.Weight), cmp.Compare(a.stored.Name, b.stored.Name))
 	})
 	return hooks, nil
+}
+
+// ranForUninstall reports whether the hook's last run was for a delete event. A rollback copies the runs of its
+// target, and a hook of several events has one run for them all.
+func ranForUninstall(r *record, hook *helm.Hook) bool {
+	onlyOnDelete := !slices.ContainsFunc(hook.Events, func(event helm.HookEvent) bool { return event != helm.HookPreDelete && event != helm.HookPostDelete })
+	return (onlyOnDelete && !hook.LastRun.StartedAt.Before(r.body.Info.LastDeployed)) || ranSinceUninstallBegan(r, hook)
+}
+
+func ranSinceUninstallBegan(r *record, hook *helm.Hook) bool {
+	return r.body.Info.Status == helm.StatusUninstalling && !r.body.Info.Deleted.IsZero() && !hook.LastRun.StartedAt.Before(r.body.Info.Deleted)
+}
+
+// helmProgress judges a record that has no journal. Helm stores the status uninstalling before its first pre-delete
+// hook, and each attempt stamps the record anew, so a hook that failed in an attempt before the last does not count.
+func helmProgress(r *record) engine.HelmProgress {
+	switch {
+	case r.body.Info.Status != helm.StatusUninstalling:
+		return engine.HelmNotBegun
+	case slices.ContainsFunc(r.body.Hooks, func(hook *helm.Hook) bool {
+		return slices.Contains(hook.Events, helm.HookPreDelete) && ranSinceUninstallBegan(r, hook) && hook.LastRun.Phase != helm.HookPhaseSucceeded
+	}):
+		return engine.HelmInHooks
+	}
+	return engine.HelmPastHooks
 }
 
 // Objects returns a YAML document's one object, or the items of its List.

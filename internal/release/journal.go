@@ -53,6 +53,7 @@ func readJournal(r *record) engine.Journal {
 	journal := engine.Journal{Traced: sets.New[types.UID]()}
 	match := notePattern.FindStringSubmatch(r.body.Info.Description)
 	if match == nil {
+		journal.Helm = helmProgress(r)
 		return journal
 	}
 	journal.Phase, journal.Cascade = keyOf(phaseNames, match[1]), keyOf(cascadeNames, match[2])
