@@ -68,13 +68,11 @@ func (e *Engine) loadPreDeleteHooks() {
 		hook.LastRun.ByUninstall = hook.LastRun.ByUninstall || journaled || e.journal.Phase.DeletesBegun()
 	}
 	for position, hook := range hooks {
-		if !hook.runs() {
-			continue
-		}
-		if run := hook.LastRun; !run.ByUninstall || run.State != HookSucceeded || !e.stillCounts(PreDeleteHooks, run.Ended) {
+		if run := hook.LastRun; run.ByUninstall && run.State == HookSucceeded && e.stillCounts(PreDeleteHooks, run.Ended) {
+			done = position + 1
+		} else if hook.runs() { // any other may have been used as it was, which leaves no run in the record
 			break
 		}
-		done = position + 1
 	}
 	if done == len(hooks) {
 		return
