@@ -1,19 +1,17 @@
 package uninstall
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
-	"github.com/helm-tidy/helm-tidy/internal/engine"
 	"github.com/helm-tidy/helm-tidy/internal/hint"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 	"github.com/helm-tidy/helm-tidy/internal/release"
 )
 
 // advise warns, before the first write, of what the uninstall cannot see or prevent, and of flags that can have no effect.
-func (r *run) advise(history *release.History, options Options) {
+func (r *run) advise(ctx context.Context, history *release.History, options Options) {
 	name := history.Name
 	if bundle := history.FleetBundle; bundle != "" && !history.Uninstalled() {
 		r.warn(fmt.Sprintf("Fleet manages %q (bundle %s) and may install it again. Remove it from Fleet first.", name, bundle))
@@ -27,11 +25,10 @@ func (r *run) advise(history *release.History, options Options) {
 	if history.Namespace != history.StorageNamespace {
 		r.warn(fmt.Sprintf("The record of %q is in %s, but the release's namespace is %s.", name, history.StorageNamespace, history.Namespace))
 	}
-	if unrecorded := r.engine.Plan().UnrecordedCRDs(); len(unrecorded) > 0 {
-		r.warn(fmt.Sprintf("%s may be from a subchart's crds/ folder, which Helm does not record. An uninstall removes such CRDs only if it is given the chart: %s",
-			engine.CountKinds(unrecorded, func(v *plan.Verdict) plan.Ref { return v.Ref }), r.withChart()))
+	if r.engine.Plan().NeedsChart() {
+		r.warn(fmt.Sprintf("The chart has subcharts, and Helm does not record their crds/ folders. An uninstall removes CRDs from there only if it is given the chart: %s", r.withChart()))
 	}
-	r.adviseOfConsequences()
+	r.adviseOfConsequences(ctx)
 	switch {
 	case options.Description == "":
 	case !options.KeepHistory:
@@ -50,41 +47,8 @@ func (r *run) withChart() hint.Command {
 }
 
 // adviseOfConsequences warns of what the run will leave broken, or make unusable.
-func (r *run) adviseOfConsequences() {
-	planned := r.engine.Plan()
-	if stranded := planned.Stranded(); len(stranded) > 0 {
-		names := make([]string, len(stranded))
-		for i, o := range stranded {
-			names[i] = o.Qualified()
-		}
-		r.warn(fmt.Sprintf("Release %q may run the operator that lifts the finalizers on %s. Without it, deleting those will hang, so delete them first if they are not needed.",
-			r.release.Name, plan.Enumerate(names, 10)))
+func (r *run) adviseOfConsequences(ctx context.Context) {
+	for _, warning := range r.builder().Consequences(ctx) {
+		r.warn(warning)
 	}
-	claims, secrets := sets.New[string](), sets.New[string]()
-	for _, lost := range planned.LostKeys() {
-		claims.Insert(lost.Claim.String())
-		secrets.Insert(lost.Secret.String())
-	}
-	if claims.Len() > 0 {
-		r.warn(fmt.Sprintf("The data in %s stays, but its pods used %s, which the uninstall removes. If the data is protected by a password in there, save that: a reinstall may make a new password.",
-			plan.Enumerate(sets.List(claims), 5), plan.Enumerate(sets.List(secrets), 5)))
-	}
-	for _, v := range planned.Verdicts {
-		switch v.Cure {
-		case plan.ClearClaimRef:
-			r.warn(fmt.Sprintf("%s outlives its claim, and no new claim can bind to it while its claimRef names the old one. To reuse it, run: %s", v.Ref, r.cure(v)))
-		case plan.StopConversion:
-			r.warn(fmt.Sprintf("%s stays, but its conversion webhook goes, so reading its objects can fail and stall the garbage collector. "+
-				"Install the release again, delete the CRD or, if its versions differ only in name, run: %s", v.Ref, r.cure(v)))
-		}
-	}
-}
-
-var curePatches = map[plan.Cure]string{
-	plan.ClearClaimRef:  `{"spec":{"claimRef":null}}`,
-	plan.StopConversion: `{"spec":{"conversion":{"strategy":"None","webhook":null}}}`,
-}
-
-func (r *run) cure(v *plan.Verdict) hint.Command {
-	return r.kubectl("patch", v.Ref).With("--type merge", "-p "+plan.Quote(curePatches[v.Cure]))
 }

@@ -16,8 +16,6 @@ func (c *connection) tidy(words string, allNamespaces bool) hint.Command {
 	return c.pinned().Tidy(words, c.Namespace, allNamespaces)
 }
 
-func (c *connection) doctorCommand() hint.Command { return c.tidy("doctor", false).With("--probe") }
-
 func withCommon(c hint.Command, o Common) hint.Command {
 	c = c.When(o.DeleteData, "--delete-data").When(o.ForcePods, "--force-pods").When(o.Strict, "--strict").
 		When(o.DeleteAbandoned, "--delete-abandoned")
@@ -45,8 +43,4 @@ func (c *connection) sweepCommand(o SweepOptions) hint.Command {
 		When(o.Release == "" || o.MinAge > 0, "--min-age "+o.MinAge.String()).
 		When(o.MaxDeletes != DefaultMaxDeletes, "--max-deletes "+strconv.Itoa(o.MaxDeletes))
 	return withCommon(command, o.Common)
-}
-
-func (r *run) kubectl(verb string, ref plan.Ref) hint.Command {
-	return r.pinned().Kubectl(verb+" "+r.engine.View().TypeOf(ref.Kind).Resource+"/"+plan.Quote(ref.Name), ref.Namespace)
 }

@@ -25,17 +25,24 @@ func (r *run) conclude(runCtx context.Context, err error) *Report {
 	defer cancel()
 	superseded := errors.Is(err, engine.ErrReinstalled) || errors.Is(err, engine.ErrTakenOver)
 	stoppedHalfway := err != nil && r.engine.Phase().DeletesBegun() && !superseded
+	halted := errors.Is(err, engine.ErrClaimsUnread)
 	if stoppedHalfway {
 		if wait, _ := r.engine.LookAgain(ctx); wait > 0 && cluster.Sleep(ctx, wait) == nil {
 			_, _ = r.engine.LookAgain(ctx) // failing that, the report has what was last seen
 		}
 	}
 	if r.engine.Plan() != nil {
-		r.listObjects(ctx, err == nil || stoppedHalfway)
-		r.listGaps()
+		if deadline, limited := runCtx.Deadline(); runCtx.Err() == nil && (!limited || time.Until(deadline) > lastLook) {
+			ctx = runCtx // vetting the hints may take the other releases' records
+		}
+		r.describe(ctx, err == nil || stoppedHalfway || halted)
+	}
+	if halted {
+		r.report.warn("Nothing was changed, because " + err.Error() + ". Run the same command again.")
+		err, r.report.halted = nil, true
 	}
 	if r.engine.CollectorWait >= time.Second && r.engine.CollectorIdle() {
-		r.report.warn("The garbage collector removed nothing while tidy waited. To find out why, run: " + r.doctorCommand().String())
+		r.report.warn("The garbage collector removed nothing while tidy waited. To find out why, run: " + r.builder().Doctor().String())
 	}
 	if err != nil && !superseded {
 		err = r.explainEnd(ctx, err, runCtx.Err())
@@ -80,20 +87,14 @@ func (r *run) explainEnd(ctx context.Context, err, stopped error) error {
 	return err
 }
 
-// listGaps lists what could not be read, the needed parts first.
-func (r *run) listGaps() {
-	gaps, blind := r.engine.Gaps()
-	r.adviseOfUnknownKinds(gaps)
-	for _, gap := range r.gaps {
-		gaps = append(gaps, engine.Gap{Gap: gap})
+// describe takes the gaps first, because vetting the hints reads more than the run rests on.
+func (r *run) describe(ctx context.Context, whole bool) {
+	unread, blind := r.builder().NotChecked(r.gaps, r.Strict)
+	unknown := r.builder().UnknownKinds()
+	objects, warnings := r.builder().Objects(ctx, whole)
+	r.report.NotChecked, r.report.Objects, r.report.blind = append(r.report.NotChecked, unread...), append(r.report.Objects, objects...), blind
+	r.report.failsStrict = r.Strict && len(unread) > 0
+	for _, warning := range slices.Concat(unknown, warnings) {
+		r.report.warn(warning)
 	}
-	for _, gap := range gaps {
-		r.report.NotChecked = append(r.report.NotChecked,
-			NotChecked{Resource: gap.Resource, Namespace: gap.Namespace, Error: gap.Err.Error(), Needed: gap.Needed || r.Strict})
-	}
-	rank := map[bool]int{true: 0, false: 1}
-	slices.SortFunc(r.report.NotChecked, func(a, b NotChecked) int {
-		return cmp.Or(rank[a.Needed]-rank[b.Needed], cmp.Compare(a.Resource, b.Resource), cmp.Compare(a.Namespace, b.Namespace))
-	})
-	r.report.blind, r.report.failsStrict = blind, r.Strict && len(gaps) > 0
 }

@@ -4,51 +4,51 @@ import "github.com/helm-tidy/helm-tidy/internal/plan"
 
 // Reason is the proof, guard or obstacle behind an outcome. docs/safety.md explains each.
 // A value never changes, but later versions may add more.
-type Reason string
+type Reason = plan.Reason
 
 // The proofs: why an object is Planned or Removed.
 const (
-	ReasonManifest   = Reason(plan.ReasonManifest)
-	ReasonHook       = Reason(plan.ReasonHook)
-	ReasonDescendant = Reason(plan.ReasonDescendant)
-	ReasonDangling   = Reason(plan.ReasonDangling)
-	ReasonTracked    = Reason(plan.ReasonTracked)
-	ReasonClaim      = Reason(plan.ReasonClaim)
-	ReasonRequested  = Reason(plan.ReasonRequested)
-	ReasonFinished   = Reason(plan.ReasonFinished)
-	ReasonForeground = Reason(plan.ReasonForeground)
-	ReasonCollateral = Reason(plan.ReasonCollateral)
-	ReasonLease      = Reason(plan.ReasonLease)
-	ReasonGenerated  = Reason(plan.ReasonGenerated)
-	ReasonAbandoned  = Reason(plan.ReasonAbandoned)
+	ReasonManifest   = plan.ReasonManifest
+	ReasonHook       = plan.ReasonHook
+	ReasonDescendant = plan.ReasonDescendant
+	ReasonDangling   = plan.ReasonDangling
+	ReasonTracked    = plan.ReasonTracked
+	ReasonClaim      = plan.ReasonClaim
+	ReasonRequested  = plan.ReasonRequested
+	ReasonFinished   = plan.ReasonFinished
+	ReasonForeground = plan.ReasonForeground
+	ReasonCollateral = plan.ReasonCollateral
+	ReasonLease      = plan.ReasonLease
+	ReasonGenerated  = plan.ReasonGenerated
+	ReasonAbandoned  = plan.ReasonAbandoned
 )
 
 // The guards: why an object is Kept. ReasonCollateral, ReasonGenerated and ReasonAbandoned are too, without their flags.
 const (
-	ReasonKeepPolicy    = Reason(plan.ReasonKeepPolicy)
-	ReasonOtherRelease  = Reason(plan.ReasonOtherRelease)
-	ReasonOtherDeployer = Reason(plan.ReasonOtherDeployer)
-	ReasonLiveOwner     = Reason(plan.ReasonLiveOwner)
-	ReasonInUse         = Reason(plan.ReasonInUse)
-	ReasonData          = Reason(plan.ReasonData)
-	ReasonShared        = Reason(plan.ReasonShared)
-	ReasonOrphaned      = Reason(plan.ReasonOrphaned)
-	ReasonTooYoung      = Reason(plan.ReasonTooYoung)
-	ReasonWouldRerun    = Reason(plan.ReasonWouldRerun)
-	ReasonUnproven      = Reason(plan.ReasonUnproven)
-	ReasonReleased      = Reason(plan.ReasonReleased)
-	ReasonUntrusted     = Reason(plan.ReasonUntrusted)
-	ReasonDeferred      = Reason(plan.ReasonDeferred)
+	ReasonKeepPolicy    = plan.ReasonKeepPolicy
+	ReasonOtherRelease  = plan.ReasonOtherRelease
+	ReasonOtherDeployer = plan.ReasonOtherDeployer
+	ReasonLiveOwner     = plan.ReasonLiveOwner
+	ReasonInUse         = plan.ReasonInUse
+	ReasonData          = plan.ReasonData
+	ReasonShared        = plan.ReasonShared
+	ReasonOrphaned      = plan.ReasonOrphaned
+	ReasonTooYoung      = plan.ReasonTooYoung
+	ReasonWouldRerun    = plan.ReasonWouldRerun
+	ReasonUnproven      = plan.ReasonUnproven
+	ReasonReleased      = plan.ReasonReleased
+	ReasonUntrusted     = plan.ReasonUntrusted
+	ReasonDeferred      = plan.ReasonDeferred
 )
 
 // The obstacles: why an object is Remaining. ReasonCollateral can be one too.
 const (
-	ReasonFinalizer       = Reason(plan.ReasonFinalizer)
-	ReasonTerminating     = Reason(plan.ReasonTerminating)
-	ReasonNodeUnreachable = Reason(plan.ReasonNodeUnreachable)
-	ReasonNoCollector     = Reason(plan.ReasonNoCollector)
-	ReasonDeleteRefused   = Reason(plan.ReasonDeleteRefused)
-	ReasonRecreated       = Reason(plan.ReasonRecreated)
-	ReasonDeadBackend     = Reason(plan.ReasonDeadBackend)
-	ReasonWaiting         = Reason(plan.ReasonWaiting)
+	ReasonFinalizer       = plan.ReasonFinalizer
+	ReasonTerminating     = plan.ReasonTerminating
+	ReasonNodeUnreachable = plan.ReasonNodeUnreachable
+	ReasonNoCollector     = plan.ReasonNoCollector
+	ReasonDeleteRefused   = plan.ReasonDeleteRefused
+	ReasonRecreated       = plan.ReasonRecreated
+	ReasonDeadBackend     = plan.ReasonDeadBackend
+	ReasonWaiting         = plan.ReasonWaiting
 )

@@ -15,6 +15,13 @@ import (
 func (r *run) refusal(options Options) error {
 	var errs []error
 	planned := r.engine.Plan()
+	for _, risk := range planned.DataAtRisk {
+		errs = append(errs, fmt.Errorf("refusing to delete %s, which %s", risk.Taker, risk))
+	}
+	if len(planned.DataAtRisk) > 0 && (options.AllowCollateral || len(planned.Collateral) == 0) {
+		errs = append(errs, fmt.Errorf("nothing was changed. To keep the data, annotate %s with helm.sh/resource-policy=keep. To lose it, run: %s",
+			planned.DataAtRisk[0].Taker, r.command.With("--delete-data")))
+	}
 	if !options.AllowCollateral && len(planned.Collateral) > 0 {
 		for _, found := range planned.Collateral {
 			errs = append(errs, fmt.Errorf("refusing to delete %s, which %s", found.Container, found))
@@ -51,7 +58,7 @@ func (r *run) collateralAdvice() error {
 			r.command.With(flags...))
 	}
 	return fmt.Errorf("nothing was changed. Move those objects, or annotate what holds them with helm.sh/resource-policy=keep, or lose them with: %s",
-		r.command.With("--allow-collateral"))
+		r.command.With("--allow-collateral").When(len(r.engine.Plan().DataAtRisk) > 0, "--delete-data"))
 }
 
 // installedOwnerOf returns the other release that the object's annotations name, if it is installed.

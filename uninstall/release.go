@@ -84,7 +84,7 @@ func (c *connection) newUninstall(history *release.History, options Options) *ru
 		Others:        c.store.Others(c.pretended.releases().Insert(plan.ReleaseID{Name: history.Name, Namespace: history.StorageNamespace})),
 		CollectorWait: options.GCWait, SkipHooks: options.NoHooks,
 	}, common, c.uninstallCommand(history.Name, options))
-	r.gaps = history.Gaps
+	r.gaps, r.rerunTakesFlags = history.Gaps, options.KeepHistory
 	if options.Cascade == Orphan && asked != Orphan {
 		r.warn(fmt.Sprintf("The uninstall of %q began with --cascade orphan, and goes on that way.", history.Name))
 	}
@@ -94,7 +94,7 @@ func (c *connection) newUninstall(history *release.History, options Options) *ru
 func (r *run) uninstall(ctx context.Context, history *release.History, options Options) error {
 	err := r.survey(ctx)
 	if r.engine.Plan() != nil {
-		r.advise(history, options)
+		r.advise(ctx, history, options)
 	}
 	switch {
 	case errors.Is(err, engine.ErrRefused):

@@ -5,6 +5,9 @@ import (
 	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/helm-tidy/helm-tidy/internal/engine"
+	"github.com/helm-tidy/helm-tidy/internal/report"
 )
 
 // Report is the result of a run. Its JSON is what `-o json` prints.
@@ -27,6 +30,8 @@ type Report struct {
 	scan bool
 	// blind is true if something that the release uses could not be read, and failsStrict if anything could not under --strict.
 	blind, failsStrict bool
+	// halted is true if a run did not begin, for want of a read.
+	halted bool
 	// unfinished is true if something remained of one of several releases, even if a later one then removed it.
 	unfinished bool
 }
@@ -45,7 +50,7 @@ type SkipReason string
 // The reasons.
 const (
 	SkipProtected SkipReason = "protected"
-	// SkipManaged is for a release that Flux or Fleet would install again.
+	// SkipManaged is for a release that a deployer, such as Flux or Fleet, would install again.
 	SkipManaged SkipReason = "managed"
 	// SkipUntrusted is for a release that AllNamespaces may not take on its record's word.
 	SkipUntrusted SkipReason = "untrusted"
@@ -64,57 +69,35 @@ type Release struct {
 	Error    string `json:"error,omitempty"`
 }
 
-// Object is what became of one object. A name that was re-created is listed once for each UID.
-type Object struct {
-	APIVersion string    `json:"apiVersion"`
-	Kind       string    `json:"kind"`
-	Namespace  string    `json:"namespace,omitempty"`
-	Name       string    `json:"name"`
-	UID        types.UID `json:"uid,omitempty"` // empty for a hook that a dry run would create
-	Owner      types.UID `json:"owner,omitempty"`
-	Release    string    `json:"release,omitempty"`
-	// ReleaseNamespace tells releases of one name apart.
-	ReleaseNamespace string  `json:"releaseNamespace,omitempty"`
-	Outcome          Outcome `json:"outcome"`
-	By               Actor   `json:"by,omitempty"`
-	Reason           Reason  `json:"reason"`
-	Detail           string  `json:"detail,omitempty"`
-	// Hint is a command that would remove the object or, if the uninstall has left it unusable, mend it.
-	Hint string `json:"hint,omitempty"`
-}
+// Object is what became of one object, with the fields that docs/uninstall.md lists. A name that was re-created is listed once for each UID.
+type Object = report.Object
 
 // Outcome is what became of an object.
-type Outcome string
+type Outcome = report.Outcome
 
 // The outcomes.
 const (
-	Removed   Outcome = "removed"
-	Kept      Outcome = "kept"
-	Remaining Outcome = "remaining"
-	Planned   Outcome = "planned"
+	Removed   = report.Removed
+	Kept      = report.Kept
+	Remaining = report.Remaining
+	Planned   = report.Planned
 )
 
 // Actor is who removed an object.
-type Actor string
+type Actor = engine.Actor
 
 // The actors.
 const (
 	// ByHelm is the part that plain `helm uninstall` does too: the latest manifest, and hook delete policies.
-	ByHelm Actor = "helm"
+	ByHelm = engine.ByHelm
 	// ByCollector is the garbage collector, or another of the cluster's controllers.
-	ByCollector Actor = "collector"
+	ByCollector = engine.ByCollector
 	// ByTidy is the rest.
-	ByTidy Actor = "tidy"
+	ByTidy = engine.ByTidy
 )
 
 // NotChecked is a part of the cluster that could not be read.
-type NotChecked struct {
-	Resource  string `json:"resource"`
-	Namespace string `json:"namespace,omitempty"`
-	Error     string `json:"error"`
-	// Needed is true when the run cannot be called clean without it.
-	Needed bool `json:"needed,omitempty"`
-}
+type NotChecked = report.NotChecked
 
 // The exit codes of `helm tidy`.
 const (
@@ -139,7 +122,7 @@ func (r *Report) ExitCode() int {
 	switch {
 	case r.err != nil:
 		return ExitError
-	case r.DryRun && r.failsStrict:
+	case r.DryRun && (r.failsStrict || r.halted):
 		return ExitNotChecked
 	case r.DryRun:
 		return ExitClean
@@ -205,6 +188,6 @@ func (r *Report) merge(part *Report) {
 	}
 	r.Releases, r.Skipped = append(r.Releases, part.Releases...), append(r.Skipped, part.Skipped...)
 	r.blind, r.unfinished = r.blind || part.blind, r.unfinished || part.has(Remaining)
-	r.failsStrict = r.failsStrict || part.failsStrict
+	r.failsStrict, r.halted = r.failsStrict || part.failsStrict, r.halted || part.halted
 	r.fail(part.err)
 }

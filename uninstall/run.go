@@ -8,6 +8,7 @@ import (
 	"github.com/helm-tidy/helm-tidy/internal/engine"
 	"github.com/helm-tidy/helm-tidy/internal/hint"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/report"
 )
 
 // run is one run of the engine, for a release or a sweep, and the report that it becomes.
@@ -33,6 +34,10 @@ func (c *connection) newRun(config engine.Config, common Common, command hint.Co
 	config.PretendGone, config.HookLog, config.Notify = c.pretended.objects(), c.HookLog, r.notify
 	r.engine = engine.New(c.client, config)
 	return r
+}
+
+func (r *run) builder() report.Builder {
+	return report.Builder{Engine: r.engine, Release: r.release, Cluster: r.pinned(), Namespace: r.Namespace, Command: r.command, RerunTakesFlags: r.rerunTakesFlags}
 }
 
 func (r *run) notify(level engine.Level, message string) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -146,8 +145,7 @@ func (s *sweeper) sweep(ctx context.Context) error {
 	if err := s.survey(ctx); err != nil {
 		return err
 	}
-	s.adviseOfConsequences()
-	s.adviseOfOrphans()
+	s.adviseOfConsequences(ctx)
 	if err := s.applyCap(ctx); err != nil {
 		return err
 	}
@@ -178,15 +176,6 @@ func (s *sweeper) applyCap(ctx context.Context) error {
 	s.refused = fmt.Errorf("refusing to delete %s, which is more than --max-deletes; nothing was changed. See them with `%s`, then run: %s",
 		plan.Count(count, "object"), s.command.With("--dry-run"), s.sweepCommand(s.options).With("--max-deletes "+strconv.Itoa(count)))
 	return s.refused
-}
-
-// adviseOfOrphans warns of what goes by its tracking labels alone. With no record, nothing shows whether it was orphaned on purpose.
-func (s *sweeper) adviseOfOrphans() {
-	tracked := slices.DeleteFunc(s.engine.Plan().Pending(plan.Containers), func(v *plan.Verdict) bool { return v.Reason != plan.ReasonTracked })
-	if len(tracked) > 0 {
-		s.warn(fmt.Sprintf("This takes %s by the release's tracking label. If the release was uninstalled with --cascade orphan, those were meant to stay.",
-			engine.CountKinds(tracked, func(v *plan.Verdict) plan.Ref { return v.Ref })))
-	}
 }
 
 func (s *sweeper) pending() int { return len(s.engine.Plan().Pending(plan.Containers)) }

@@ -84,7 +84,7 @@ func (q *queued) takeTurn(ctx context.Context, options Options) *Report {
 		}
 	}
 	report := q.uninstall(ctx, options)
-	q.stayed = report.err != nil || ((report.has(Remaining) || report.blind) && !options.DryRun)
+	q.stayed = report.err != nil || report.halted || ((report.has(Remaining) || report.blind) && !options.DryRun)
 	if options.DryRun {
 		var planned []types.UID
 		for _, o := range report.Objects {

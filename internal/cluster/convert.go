@@ -115,7 +115,8 @@ func podFacts(o *plan.Object, pod *corev1.Pod) {
 }
 
 func statefulSetFacts(o *plan.Object, set *appsv1.StatefulSet) {
-	o.Set = &plan.ClaimSet{}
+	retention := set.Spec.PersistentVolumeClaimRetentionPolicy
+	o.Set = &plan.ClaimSet{Disposable: retention != nil && retention.WhenDeleted == appsv1.DeletePersistentVolumeClaimRetentionPolicyType}
 	if set.Spec.Selector != nil {
 		o.Set.Labels = set.Spec.Selector.MatchLabels
 	}

@@ -189,6 +189,18 @@ func (c *Client) Get(ctx context.Context, ref plan.Ref, depth Depth) (*plan.Obje
 	return object, err
 }
 
+// Find is Get by a listing, in full. With no namespace, it returns one of that name from any.
+func (c *Client) Find(ctx context.Context, ref plan.Ref) (*plan.Object, error) {
+	found, err := anyVersion(c, ref.Kind, func(version schema.GroupVersionResource) ([]*plan.Object, error) {
+		return Pages(ctx, metav1.ListOptions{FieldSelector: byName(ref.Name)}, wholePage(c, version, ref.Namespace,
+			func(u *unstructured.Unstructured) (*plan.Object, error) { return fromWhole(ref.Kind, version, u) }))
+	})
+	if len(found) == 0 {
+		return nil, err
+	}
+	return found[0], nil
+}
+
 func (c *Client) getWhole(ctx context.Context, ref plan.Ref) (*unstructured.Unstructured, error) {
 	r, err := c.resource(ref.Kind)
 	if err != nil {

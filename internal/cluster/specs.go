@@ -37,13 +37,12 @@ func (v *View) readSpecs(ctx context.Context, uids sets.Set[types.UID]) bool {
 			single = append(single, refs...)
 		}
 	}
-	whole := func(plan.Kind) Depth { return Whole }
-	v.list(ctx, listings.UnsortedList(), whole)
-	for i, found := range v.getEach(ctx, single, whole) {
+	v.list(ctx, listings.UnsortedList(), func(plan.Kind) Depth { return Whole })
+	for i, found := range Each(v.client, single, func(ref plan.Ref) lookup { return v.readWhole(ctx, ref) }) {
 		if found.err == nil {
 			v.Replace(single[i], found.object)
-		} else {
-			v.noteOutage(single[i].Kind, found.err)
+		} else if !v.noteOutage(single[i].Kind, found.err) && ctx.Err() == nil && !plan.Custom(single[i].Kind) {
+			v.Lookups[single[i].Scope()] = found.err
 		}
 	}
 	for uid := range asked {
@@ -52,6 +51,15 @@ func (v *View) readSpecs(ctx context.Context, uids sets.Set[types.UID]) bool {
 		}
 	}
 	return asked.Len() > 0
+}
+
+// readWhole falls back on a listing, because a role can allow list and not get, as the watcher's does.
+func (v *View) readWhole(ctx context.Context, ref plan.Ref) lookup {
+	object, err := v.client.Get(ctx, ref, Whole)
+	if Forbidden(err) && v.Complete(ref.Scope()) {
+		object, err = v.client.Find(ctx, ref)
+	}
+	return lookup{object, err}
 }
 
 // keepSpec gives an object of which only the metadata was read the Spec that it had, if that cannot have changed.

@@ -80,6 +80,7 @@ func (v *View) Look(ctx context.Context, scopes sets.Set[plan.Scope]) error {
 	v.list(ctx, slices.DeleteFunc(fallback, func(scope plan.Scope) bool {
 		if v.Read.Has(plan.Scope{Kind: scope.Kind}) {
 			delete(v.Failures, scope)
+			v.Failed.Delete(scope)
 			return true
 		}
 		return false
@@ -129,8 +130,12 @@ func (v *View) list(ctx context.Context, scopes []plan.Scope, depth func(plan.Ki
 		if err := listings[i].err; err != nil && !v.withdrawn(ctx, scope, err) {
 			v.Failures[scope] = err
 			v.Read.Delete(scope, plan.Scope{Kind: scope.Kind})
+			if v.Failed.Delete(scope); !Forbidden(err) {
+				v.Failed.Insert(scope)
+			}
 			continue
 		}
+		v.Failed.Delete(scope)
 		read.Insert(scope)
 		v.Read.Insert(scope)
 		delete(v.Failures, scope)

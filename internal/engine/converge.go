@@ -73,6 +73,8 @@ func (e *Engine) awaited(stage plan.Stage) sets.Set[plan.Scope] {
 	for _, v := range e.plan.Verdicts {
 		if v.Going() && v.Wait == nil && (v.Stage <= stage || v.Deleting() || e.tries[v.UID] > 0 || e.plan.Follows(v)) {
 			scopes.Insert(v.Scope())
+		} else if v.Wait != nil && v.Wait.For.Kind == plan.Volume {
+			scopes.Insert(v.Wait.For.Scope())
 		}
 	}
 	return e.listable(scopes)
@@ -100,6 +102,19 @@ func (e *Engine) deleteManifest(ctx context.Context) (time.Duration, error) {
 	return 0, e.enterHooks(ctx, PostDeleteHooks)
 }
 
+// converge journals its phase once the claims have gone, which checkpoint has put off.
+func (e *Engine) converge(ctx context.Context) (time.Duration, error) {
+	wait, err := e.drive(ctx, plan.Hooks, e.gone, Proving)
+	if err == nil && !e.claimsGo() {
+		err = e.checkpoint(ctx, Converging)
+	}
+	return wait, err
+}
+
+func (e *Engine) claimsGo() bool {
+	return slices.ContainsFunc(e.plan.Pending(plan.Hooks), func(v *plan.Verdict) bool { return v.Kind == plan.Claim })
+}
+
 func (e *Engine) gone(stage plan.Stage) bool { return len(e.plan.Pending(stage)) == 0 }
 
 func (e *Engine) blocked() bool {
@@ -123,6 +138,9 @@ func (e *Engine) idle(stage plan.Stage) bool {
 	return len(e.plan.Steps(stage)) == 0 && !slices.ContainsFunc(e.plan.Pending(stage), func(v *plan.Verdict) bool {
 		if v.Wait != nil {
 			first := v.Wait.For
+			if later := e.plan.Verdict(first.UID); later != nil && later.Stage > stage {
+				return false // it is held back for a claim that goes after the hooks
+			}
 			return !first.Deleting() || e.view.Now.Sub(first.DeletionTimestamp) < hookLiftsAfter || !e.plan.PostDeleteHookMayLift(first)
 		}
 		return v.Kind == plan.Pod && v.GracePeriod > 0 && v.DeletionTimestamp.After(e.view.Now)

@@ -90,8 +90,11 @@ func (e *Engine) TakeOnlyJobs(ctx context.Context, jobs sets.Set[types.UID]) err
 	return e.replan(ctx)
 }
 
-// ErrRefused means that the run must not begin. The plan's Collateral and HookConflicts say why.
+// ErrRefused means that the run must not begin. The plan's Collateral, DataAtRisk and HookConflicts say why.
 var ErrRefused = errors.New("refused before any change")
+
+// ErrClaimsUnread ends a run before any change, because it cannot tell whether data would go with the release's objects.
+var ErrClaimsUnread = errors.New("the listing of PersistentVolumeClaims has failed, so it cannot be told whether data would go")
 
 // ErrDoubt ends a run when its plan has a Doubt.
 var ErrDoubt = errors.New("the release may not have been uninstalled")
@@ -151,7 +154,7 @@ func (e *Engine) step(ctx context.Context) (time.Duration, error) {
 	case DeletingManifest:
 		return e.deleteManifest(ctx)
 	case Converging:
-		return e.drive(ctx, plan.Hooks, e.gone, Proving)
+		return e.converge(ctx)
 	case DeletingContainers:
 		return e.drive(ctx, plan.Containers, e.gone, Proving)
 	case Proving:
@@ -198,7 +201,10 @@ func (e *Engine) firstSurvey(ctx context.Context) error {
 	if err := e.reconsiderPreDeleteHooks(ctx); err != nil {
 		return err
 	}
-	if len(e.plan.HookConflicts) > 0 || (len(e.plan.Collateral) > 0 && !e.task.AllowCollateral) {
+	if e.plan.AwaitsClaims() {
+		return ErrClaimsUnread
+	}
+	if len(e.plan.HookConflicts) > 0 || len(e.plan.DataAtRisk) > 0 || (len(e.plan.Collateral) > 0 && !e.task.AllowCollateral) {
 		return ErrRefused // once the run has begun, collateral only blocks its CRD or Namespace
 	}
 	return e.enter(ctx, Planned)

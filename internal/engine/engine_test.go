@@ -100,12 +100,12 @@ func TestAReinstallAfterTheSurveyStopsTheRunBeforeItsFirstDelete(t *testing.T) {
 
 func TestWhatComesBackDuringTheProofIsRemovedBeforeThePurge(t *testing.T) {
 	withFixture(t, func(t *testing.T, f *fixture) {
-		f.installed("web")
+		web := f.installed("web")
 		f.runTo(Proving)
-		f.server.put(metav1.ObjectMeta{Name: "web", ManagedFields: []metav1.ManagedFieldsEntry{{Manager: "operator"}}})
+		f.dependent("child", web)
 
 		require.NoError(t, f.run())
-		assert.Equal(t, []string{"journal delete", "delete web", "journal converge", "delete web", "purge"}, f.server.writes)
+		assert.Equal(t, []string{"journal delete", "delete web", "journal converge", "delete child", "purge"}, f.server.writes)
 	})
 }
 

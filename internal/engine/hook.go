@@ -87,7 +87,7 @@ func (e *Engine) updateDueHooks() {
 			due[ref] = hook.Policy
 		}
 	})
-	e.task.DueHooks = due
+	e.task.DueHooks, e.task.PostDeleteHooksDue = due, len(e.hooks[PostDeleteHooks]) > 0
 }
 
 // ForeseeHooks adds to the plan of a dry run the objects that the delete hooks would create.

@@ -73,7 +73,8 @@ func TestAnObjectThatIsCreatedAgainHasAnOutcomeForEachUID(t *testing.T) {
 		require.NoError(t, f.run())
 		require.Len(t, f.Outcomes(), 2)
 		assert.Equal(t, ByHelm, f.Outcomes()[0].By)
-		assert.Equal(t, credit{ByTidy, "had been created again"}, f.credited("web"))
+		assert.Equal(t, plan.ReasonUnproven, f.outcome("web").Reason)
+		assert.Equal(t, []string{"web"}, f.server.deletes())
 	})
 }
 

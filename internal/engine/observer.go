@@ -76,7 +76,7 @@ func (o *Observer) Survey(ctx context.Context) error {
 		}
 	}
 	if o.plan != nil {
-		scopes = scopes.Union(o.plan.Questions.Scopes)
+		scopes = scopes.Union(o.plan.Questions.Scopes).Union(o.view.Failed)
 	}
 	if err := o.Look(ctx, scopes); err != nil {
 		return err
@@ -117,28 +117,42 @@ func (o *Observer) reread(ctx context.Context, ref plan.Ref) (*plan.Object, erro
 	return object, o.replan(ctx)
 }
 
-// replan plans, and answers the plan's questions until it has no new ones.
+// replan plans, and makes that the latest plan.
 func (o *Observer) replan(ctx context.Context) error {
+	next, err := o.answered(ctx, func(*plan.Plan) {})
+	if err == nil {
+		o.plan = next
+		next.Remember()
+		o.onPlan()
+	}
+	return err
+}
+
+// answered plans and calls ask, and answers the questions of both until there are no new ones.
+func (o *Observer) answered(ctx context.Context, ask func(*plan.Plan)) (*plan.Plan, error) {
 	for {
 		if err := ctx.Err(); err != nil {
-			return err
+			return nil, err
 		}
 		o.completeWorld()
 		next := plan.Make(o.task, o.view.World)
+		ask(next)
 		again, err := o.view.Answer(ctx, next.Questions)
 		if err == nil && o.others != nil && o.others.Want(next.Questions.Records) {
 			again, err = true, o.others.Refresh(ctx)
 		}
-		if err != nil {
-			return err
-		}
-		if !again {
-			o.plan = next
-			next.Remember()
-			o.onPlan()
-			return nil
+		if err != nil || !again {
+			return next, err
 		}
 	}
+}
+
+// Ask puts a question to the plan that only a report needs answered, and reads what that takes.
+func Ask[T any](ctx context.Context, o *Observer, question func(*plan.Plan) T) (answer T, err error) {
+	if _, err = o.answered(ctx, func(p *plan.Plan) { answer = question(p) }); err != nil {
+		return *new(T), err
+	}
+	return answer, nil
 }
 
 // completeWorld adds what does not come from the listings.
@@ -155,9 +169,9 @@ func (o *Observer) completeWorld() {
 	}
 }
 
-// FindManagers returns, for each release, why Flux or Fleet may install it again, or nil. The releases share the listings.
+// FindManagers returns, for each release, why a deployer may install it again, or nil. The releases share the listings.
 func FindManagers(ctx context.Context, client *cluster.Client, releases ...*plan.Inventory) ([]*plan.Doubt, error) {
-	o := NewObserver(client, plan.Task{Mode: plan.FindManager}, Reach{whole: deploymentKinds}, nil)
+	o := NewObserver(client, plan.Task{Mode: plan.FindManager}, Reach{whole: plan.DeploymentKinds}, nil)
 	doubts := make([]*plan.Doubt, len(releases))
 	for i, release := range releases {
 		o.task.Release = release

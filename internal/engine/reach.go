@@ -49,7 +49,7 @@ func FinishReach(release *plan.Inventory, types map[plan.Kind]plan.Type, confine
 	if confinedTo != "" {
 		r.namespaces, r.clusterScope = sets.New(confinedTo, release.Namespace), false
 	}
-	r.everywhere, r.whole = nil, append(r.whole, deploymentKinds...)
+	r.everywhere, r.whole = nil, append(r.whole, plan.DeploymentKinds...)
 	for namespace := range r.namespaces.Clone().Delete("") { // for its label helm-tidy/delete-data
 		r.named.Insert(plan.Ref{Kind: plan.Namespace, Name: namespace})
 	}
@@ -58,7 +58,7 @@ func FinishReach(release *plan.Inventory, types map[plan.Kind]plan.Type, confine
 
 // ManifestReach is the listings that hold the objects of a release's latest manifest.
 func ManifestReach(release *plan.Inventory) Reach {
-	r := Reach{named: sets.New[plan.Ref](), whole: deploymentKinds}
+	r := Reach{named: sets.New[plan.Ref](), whole: plan.DeploymentKinds}
 	for ref, listing := range release.Manifest {
 		if listing.Latest {
 			r.named.Insert(ref)
@@ -66,9 +66,6 @@ func ManifestReach(release *plan.Inventory) Reach {
 	}
 	return r
 }
-
-// deploymentKinds say in their spec which release they ask for.
-var deploymentKinds = []plan.Kind{plan.FluxHelmRelease, plan.FleetBundleDeployment}
 
 // NamespaceReach is one namespace or, with "", the whole cluster. The whole kinds are read beyond their metadata.
 func NamespaceReach(namespace string, whole ...plan.Kind) Reach {
@@ -163,13 +160,18 @@ func (e *Engine) listable(scopes sets.Set[plan.Scope]) sets.Set[plan.Scope] {
 	return scopes
 }
 
-// unread returns the listings that a clean result needs and does not have. An owner that could not
-// be looked up counts too, unless RBAC said no: the next run may learn that it is gone.
+// unread returns the listings that a clean result needs and does not have. A built-in kind or an owner
+// whose read has failed counts too, unless RBAC said no: the next run may learn more.
 func (e *Engine) unread() sets.Set[plan.Scope] {
 	named, open := e.needs()
 	unread := sets.New[plan.Scope]()
 	for scope := range named.Difference(e.view.ByName).Union(open) {
 		if !e.view.Complete(scope) {
+			unread.Insert(scope)
+		}
+	}
+	for scope := range e.view.Failed {
+		if !plan.Custom(scope.Kind) && !e.view.Complete(scope) {
 			unread.Insert(scope)
 		}
 	}

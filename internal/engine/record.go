@@ -100,6 +100,13 @@ func (e *Engine) checkpoint(ctx context.Context, phase Phase) error {
 		return nil
 	}
 	next := *e.journal
+	// From Converging on, the status is `uninstalled`, under which Helm would install again, and reuse claims as they go.
+	if phase == Converging && e.claimsGo() {
+		if next.Phase != PostDeleteHooks {
+			return nil
+		}
+		return e.save(ctx, next)
+	}
 	next.Phase, next.HooksDone = phase, 0
 	if phase == DeletingWebhooks {
 		next.Traced = next.Traced.Union(e.plan.Untraceable())

@@ -108,14 +108,17 @@ func takesContents(step plan.Step) bool {
 }
 
 // verify brings up to date, just before a wave, what no precondition can pin down: what a CRD or
-// Namespace holds, what the other releases list, and whether the release is still the surveyed one.
+// Namespace holds, who uses an object, what the other releases list, and whether the release is still the surveyed one.
 func (e *Engine) verify(ctx context.Context, steps []plan.Step) error {
+	var err error
+	tries := maps.Clone(e.tries)
 	if slices.ContainsFunc(steps, takesContents) {
-		tries := maps.Clone(e.tries)
-		if err := e.resurvey(ctx); err != nil {
-			return err
-		}
-		e.tries = tries
+		err = e.resurvey(ctx)
+	} else if scopes := e.listable(e.plan.UserScopes(steps)); scopes.Len() > 0 {
+		err = e.Look(ctx, scopes)
+	}
+	if e.tries = tries; err != nil {
+		return err
 	}
 	if e.view.RecordsRead.Len() > 0 && slices.ContainsFunc(steps, e.plan.Contestable) {
 		if err := e.others.Refresh(ctx); err != nil {

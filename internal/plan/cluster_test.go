@@ -21,16 +21,19 @@ var (
 
 	namespacedKinds = []Kind{
 		Pod, Service, Endpoints, Secret, ConfigMap, ServiceAccount, Claim, Deployment, ReplicaSet, StatefulSet,
-		ControllerRevision, Job, CronJob, EndpointSlice, widget, Lease, Ingress, Role, RoleBinding, DaemonSet, FluxHelmRelease,
+		ControllerRevision, Job, CronJob, EndpointSlice, widget, Lease, Ingress, Role, RoleBinding, DaemonSet, FluxHelmRelease, K3sHelmChart,
 	}
-	clusterKinds = []Kind{Namespace, CRD, Volume, ClusterRole, ValidatingWebhook, APIService, ClusterRoleBinding, CSIDriver, StorageClass}
+	clusterKinds = []Kind{Namespace, CRD, Volume, ClusterRole, ValidatingWebhook, APIService, ClusterRoleBinding, CSIDriver, StorageClass, PriorityClass}
 )
 
 // truth is a whole cluster, of which a plan sees only what it lists and asks about.
 type truth struct {
 	objects      []*Object
 	others       []*Inventory
-	hidden       sets.Set[Kind] // can be neither listed nor read
+	hidden       sets.Set[Kind]      // can be neither listed nor read
+	failing      bool                // the hidden kinds are not forbidden, but fail
+	unreadable   sets.Set[types.UID] // have their metadata listed, and cannot be read in full
+	forReport    bool                // the questions of the hints are answered too
 	traced       map[types.UID]Trace
 	memory       *Memory  // of earlier plans
 	recordsRead  []string // all namespaces, if nil
@@ -132,6 +135,8 @@ func (c truth) plan(task Task) *Plan {
 		w.Types[kind] = Type{Namespaced: slices.Contains(namespacedKinds, kind), Resource: resourceOf(kind)}
 		if !c.hidden.Has(kind) {
 			w.Read.Insert(Scope{Kind: kind})
+		} else if c.failing {
+			w.Failed.Insert(Scope{Kind: kind}, Scope{Kind: kind, Namespace: "demo"})
 		}
 	}
 	exists := sets.New[types.UID]()
@@ -141,16 +146,21 @@ func (c truth) plan(task Task) *Plan {
 		}
 	}
 	for {
-		p, known := Make(task, w), w.Missing.Len()+w.Mounts.Len()
+		p, missing, read := Make(task, w), w.Missing.Len(), false
+		if c.forReport {
+			p.Hints()
+		}
 		for owner := range p.Questions.Owners {
 			if !c.hidden.Has(owner.Kind) && !exists.Has(owner.UID) {
 				w.Missing.Insert(owner)
 			}
 		}
-		if !c.hidden.Has(Pod) {
-			w.Mounts = w.Mounts.Union(p.Questions.Mounts)
+		for uid := range p.Questions.Specs.Difference(c.unreadable) {
+			whole := *w.Objects[uid]
+			whole.Spec, read = &Spec{}, true
+			w.Objects[uid] = &whole
 		}
-		if w.Missing.Len()+w.Mounts.Len() == known {
+		if w.Missing.Len() == missing && !read {
 			return p
 		}
 	}

@@ -24,6 +24,17 @@ func (p *planner) findCollateral() []Collateral {
 	}
 	p.resumeCollateral()
 	dependents := p.collateralDependents()
+	for uid, container := range p.takenBy {
+		if o := p.Objects[uid]; o != nil && !container.Deleting() && needsDeleteData(p, o) {
+			p.atRisk[container.UID] = append(p.atRisk[container.UID], DataAtRisk{Taker: container, Storage: o})
+			slices.SortFunc(p.atRisk[container.UID], compareRisks)
+		}
+	}
+	for _, found := range all {
+		if found.Container.Kind == Namespace && !p.complete(found.Container.Name, Claim) && !deletesData(p, found.Container.Name) && !p.OnTrial {
+			p.atRisk[found.Container.UID] = append(p.atRisk[found.Container.UID], DataAtRisk{Taker: found.Container})
+		}
+	}
 	for _, o := range dependents {
 		p.giveUp(o, goesWithOwnerIn(p.takenBy[o.UID]), p.collectorsWork(o))
 	}
@@ -32,10 +43,12 @@ func (p *planner) findCollateral() []Collateral {
 			p.giveUp(o, "is inside "+found.Container.String(), CascadeDeleted)
 		}
 		all[i].Dependents = slices.DeleteFunc(slices.Clone(dependents), func(o *Object) bool { return p.takenBy[o.UID].UID != found.Container.UID })
-		if !p.AllowCollateral {
-			verdict := p.verdicts[found.Container.UID]
+		switch verdict := p.verdicts[found.Container.UID]; {
+		case !p.AllowCollateral:
+			verdict.Fate, verdict.Objection = Blocked, Objection{Reason: ReasonCollateral, Detail: all[i].String(), Flag: "--allow-collateral"}
+		case !p.givesUp(found.Container):
 			verdict.Fate = Blocked
-			verdict.Objection = Objection{Reason: ReasonCollateral, Detail: all[i].String(), Flag: "--allow-collateral"}
+			verdict.Objection, _ = takesData(p, found.Container, verdict.Proof)
 		}
 	}
 	return all
@@ -53,10 +66,15 @@ func (p *planner) goingContainers() []*Object {
 	return containers
 }
 
-// giveUp sets the verdict on a piece of collateral: that fate with --allow-collateral, and otherwise kept.
+// givesUp reports whether the container goes with its collateral. --allow-collateral does not cover data.
+func (p *planner) givesUp(container *Object) bool {
+	return p.AllowCollateral && len(p.atRisk[container.UID]) == 0
+}
+
+// giveUp sets the verdict on a piece of collateral: that fate if its container goes, and otherwise kept.
 func (p *planner) giveUp(o *Object, detail string, fate Fate) {
 	objection := Objection{Reason: ReasonCollateral, Detail: detail}
-	if p.AllowCollateral {
+	if p.givesUp(p.takenBy[o.UID]) {
 		p.verdicts[o.UID] = &Verdict{Object: o, Proof: ProofCollateral, Fate: fate, Objection: objection}
 	} else if p.verdicts[o.UID] == nil {
 		p.verdicts[o.UID] = &Verdict{Object: o, Objection: objection}

@@ -11,8 +11,8 @@ type Cure int
 const (
 	// NoCure is for an object that is fine as it is.
 	NoCure Cure = iota
-	// ClearClaimRef makes a Released volume available to a new claim.
-	ClearClaimRef
+	// RenewClaimRef lets a new claim with the old one's name bind to a Released volume, and no other.
+	RenewClaimRef
 	// StopConversion lets a CRD's objects be read without its conversion webhook.
 	StopConversion
 )
@@ -24,9 +24,8 @@ func releasedVolume(v view, o *Object) (Verdict, bool) {
 		return Verdict{}, false
 	}
 	claim := o.Spec.Volume.Claim
-	detail := fmt.Sprintf("keeps the data of %s, and is Released: no claim can bind to it until its claimRef is cleared", claim.Ref)
-	return Verdict{Object: o, Objection: Objection{Reason: ReasonReleased, Detail: detail, Cure: ClearClaimRef}},
-		v.goes(claim.UID) || (v.traced(claim.UID) && v.seenToGo(claim.UID))
+	detail := fmt.Sprintf("keeps the data of %s, and is Released: no claim can bind to it while its claimRef has the old one's UID", claim.Ref)
+	return Verdict{Object: o, Objection: Objection{Reason: ReasonReleased, Detail: detail, Cure: RenewClaimRef}}, claimGoes(v, claim.UID)
 }
 
 func (p *planner) someClaimGoes() bool {
@@ -54,23 +53,25 @@ func (p *planner) noteBrokenConversions() {
 	}
 }
 
-// LostKey is a Secret that goes while a claim stays whose pods used it.
-type LostKey struct{ Secret, Claim Ref }
-
-// LostKeys returns the Secrets that may hold the password to data that stays. A reinstall would make a new one.
-func (p *Plan) LostKeys() []LostKey {
-	var lost []LostKey
-	for _, claim := range p.Verdicts {
-		if claim.Kind != Claim || claim.Fate != Kept {
+// LostKeys returns the Secrets that go although they may hold the password to a bound claim that stays, and those claims.
+// That takes --delete-data, or an owner that takes the Secret with it. It may leave questions.
+func (p *Plan) LostKeys() (secrets, claims []*Object) {
+	planner := p.planner
+	for _, v := range p.Verdicts {
+		if !v.Going() || v.Kind != Secret {
 			continue
 		}
-		for _, ref := range slices.SortedFunc(slices.Values(secretsUsedWith(p.planner, claim.Object).UnsortedList()), Ref.Compare) {
-			if secret := p.planner.byRef[ref]; secret != nil && p.planner.goes(secret.UID) {
-				lost = append(lost, LostKey{Secret: ref, Claim: claim.Ref})
+		var opened *Object
+		if opensData(planner, v.Object, func(claim *Object) bool {
+			opened = claim
+			return !planner.goes(claim.UID) && isBound(planner, claim) == Yes
+		}) == Yes && opened != nil {
+			if secrets = append(secrets, v.Object); !slices.Contains(claims, opened) {
+				claims = append(claims, opened)
 			}
 		}
 	}
-	return lost
+	return secrets, claims
 }
 
 // Stranded returns the objects that stay and have a finalizer, where the operator that would lift it
@@ -89,11 +90,4 @@ func (p *Plan) Stranded() []*Object {
 	}
 	sortByRef(stranded)
 	return stranded
-}
-
-// UnrecordedCRDs returns the CRDs that are listed because they may be from a subchart's crds/ folder.
-func (p *Plan) UnrecordedCRDs() []*Verdict {
-	return slices.DeleteFunc(slices.Clone(p.Verdicts), func(v *Verdict) bool {
-		return v.Reason != ReasonUnproven || !mayBeFromSubchart(p.planner, v.Object)
-	})
 }

@@ -58,15 +58,16 @@ func installedElsewhere(v view) *Doubt {
 // release's own objects say that its HelmRelease or BundleDeployment is.
 func stillAskedFor(v view) *Doubt {
 	release := v.release()
-	v.ask(Scope{Kind: FluxHelmRelease}, Scope{Kind: FleetBundleDeployment},
-		Scope{Kind: FluxHelmRelease, Namespace: release.StorageNamespace}, Scope{Kind: FleetBundleDeployment, Namespace: release.StorageNamespace})
+	askForDeployments(v, "")
+	askForDeployments(v, release.StorageNamespace)
 	var doubt *Doubt
-	for mark := range release.Marks {
-		scope, ofDeployer := map[string]Scope{fluxHelmRelease: {FluxHelmRelease, mark.Qualifier}, fleetHash: {Kind: FleetBundleDeployment}}[mark.Key]
-		if ofDeployer {
-			if v.ask(scope); !v.complete(scope.Namespace, scope.Kind) {
-				doubt = &Doubt{Cause: Unreadable, Detail: "its " + scope.Kind.Kind + " could not be looked for"}
-			}
+	scope := release.Deployment().Scope()
+	if release.DeployedBy() == Fleet {
+		scope.Kind = FleetBundleDeployment
+	}
+	if scope != (Scope{}) {
+		if v.ask(scope); !v.complete(scope.Namespace, scope.Kind) {
+			doubt = &Doubt{Cause: Unreadable, Detail: "its " + scope.Kind.Kind + " could not be looked for"}
 		}
 	}
 	if o := deploymentAskingFor(v, release.ReleaseID); o != nil {
@@ -75,30 +76,34 @@ func stillAskedFor(v view) *Doubt {
 	return doubt
 }
 
-// awaitsSuccessor covers a rename. The HelmRelease or BundleDeployment that installed the release now asks for another,
-// which may take over its claims. Only that release's record can tell, so it has to be there first.
+// awaitsSuccessor covers the deployment that installed the release, whatever name it now asks for. After a rename, the
+// new release may take over the old one's claims. Only its record can tell, so that has to be there first.
 func awaitsSuccessor(v view) *Doubt {
-	release := v.release()
 	for _, o := range v.deployments() {
-		made := (o.Kind == FleetBundleDeployment && o.Name == release.FleetBundle) ||
-			(o.Kind == FluxHelmRelease && release.Marks.Has(Mark{Key: fluxHelmRelease, Value: o.Name, Qualifier: o.Namespace}))
-		if !made || !v.specKnown(o) {
-			continue
-		}
-		successor := o.Spec.AsksFor[0]
-		if !slices.ContainsFunc(v.otherReleases(), func(other *Inventory) bool { return other.Name == successor.Name }) {
-			return &Doubt{Cause: AwaitsSuccessor, Detail: o.Qualified() + " now asks for " + successor.String() + ", which is not installed yet", Object: o}
+		if v.release().installedBy(o) && !hasSuccessor(v, o) {
+			return &Doubt{Cause: AwaitsSuccessor, Detail: o.Qualified() + " installed it, and has not installed another release in its place yet", Object: o}
 		}
 	}
 	return nil
 }
 
-// managedByRemoteFleet covers a downstream cluster, whose BundleDeployments are in the management cluster.
-func managedByRemoteFleet(v view) *Doubt {
-	for mark := range v.release().Marks {
-		if mark.Key == fleetHash && v.typeOf(FleetBundleDeployment).Resource == "" {
-			return &Doubt{Cause: Unreadable, Detail: "Fleet installed it, and its BundleDeployment is in another cluster"}
-		}
+// hasSuccessor reports whether the deployment has let go of an earlier release, because another one of its own is
+// installed, or because it is for another cluster.
+func hasSuccessor(v view, deployment *Object) bool {
+	if !v.specKnown(deployment) {
+		return false
+	}
+	v.recordsRead(deployment.Namespace)
+	asked := deployment.Spec.AsksFor
+	return len(asked) == 0 || slices.ContainsFunc(v.otherReleases(), func(other *Inventory) bool {
+		return other.installedBy(deployment) || other.Name == asked[0].Name
+	})
+}
+
+// markedByDeployer holds whether or not the deployer can be seen, because it may run in another cluster.
+func markedByDeployer(v view) *Doubt {
+	if deployer := v.release().DeployedBy(); deployer != NoDeployer {
+		return &Doubt{Cause: StillAskedFor, Detail: string(deployer) + " installed it, perhaps from another cluster"}
 	}
 	return nil
 }
@@ -121,7 +126,7 @@ func notUninstalled(v view) *Doubt {
 			}
 		case o == nil, o.Deleting():
 			someGone = true
-		case hasKeepPolicy(v, o):
+		case hasKeepPolicy(v, o), holdsData(o.Kind) && release.annotatedOn(o): // `helm tidy uninstall` keeps data
 			kept = o
 		case livesOn(v, o):
 			return &Doubt{Cause: Abandoned, Detail: o.Qualified() + " lives on", Object: o}
@@ -133,6 +138,8 @@ func notUninstalled(v view) *Doubt {
 	switch {
 	case unread != nil && (unread.Namespace == release.StorageNamespace || !someGone):
 		return &Doubt{Cause: Unreadable, Detail: unread.Qualified() + " could not be looked for"}
+	case !someGone && kept != nil && !hasKeepPolicy(v, kept) && release.UninstallBegan.IsZero():
+		return &Doubt{Cause: Abandoned, Detail: kept.Qualified() + " lives on", Object: kept}
 	case !someGone && release.UninstallBegan.IsZero():
 		return &Doubt{Cause: Abandoned, Detail: "no uninstall was seen, and nothing of its manifest has gone", Object: kept}
 	}

@@ -17,6 +17,9 @@ func goesWithOwner(v view, o *Object) bool {
 		}
 		switch {
 		case v.ownerGone(o, owner):
+			if needsDeleteData(v, o) {
+				return false // the collector has not taken it, and tidy will not do that in its place
+			}
 			byThisRun = byThisRun || v.traced(owner.UID)
 		case v.goes(owner.UID) && !v.shields(v.byUID(owner.UID)):
 			byThisRun = true

@@ -72,7 +72,7 @@ func TestAReleaseOfFluxIsInDoubtIfItsHelmReleaseCannotBeLookedFor(t *testing.T) 
 }
 
 func TestWhatTheWatcherRemoves(t *testing.T) {
-	r := uninstalled(true)
+	r := uninstalled(true).withBot(granting("create", Service))
 	r.Manifest[ref("Service/db")], r.Manifest[ref("Service/api")] = Listing{Latest: true}, Listing{Latest: true}
 	r.Manifest[ref("ConfigMap/dropped")], r.Manifest[ref("CustomResourceDefinition/dropped")] = Listing{}, Listing{}
 	r.Hooks[ref("ConfigMap/reinstalled")], r.Hooks[ref("Secret/key")] = Hook{Ran: true}, Hook{Ran: true}
@@ -81,7 +81,7 @@ func TestWhatTheWatcherRemoves(t *testing.T) {
 		object("ConfigMap/hook", isHook), object("ClusterRole/hook", isHook), object("Job/farewell", isHook), object("Secret/key", isHook),
 		object("ConfigMap/reinstalled", isHook, createdAt(now)),
 		object("ConfigMap/dropped", ours), object("CustomResourceDefinition/dropped", ours),
-		object("Service/db", writtenBy("patroni"), createdAt(r.UninstallEnded)), object("Service/api", writtenBy("kubectl-create"), createdAt(r.UninstallEnded)),
+		object("Service/db", byOperator, createdAt(r.UninstallEnded)), object("Service/api", writtenBy("kubectl-create"), createdAt(r.UninstallEnded)),
 		object("Pod/orphan", label(track.Release, "shop")),
 	}}
 	want := map[string]string{
@@ -101,7 +101,7 @@ func TestWhatTheWatcherRemoves(t *testing.T) {
 
 func TestTheOldestJobsThatFitAreChosen(t *testing.T) {
 	succeeded := func(hours int) edit {
-		return func(o *Object) { o.Succeeded = now.Add(-time.Duration(hours) * time.Hour) }
+		return func(o *Object) { o.Succeeded, o.GenerateName = now.Add(-time.Duration(hours)*time.Hour), "run-" }
 	}
 	p := truth{objects: []*Object{
 		object("Pod/dangling", ownedBy("ReplicaSet/gone")),

@@ -1,26 +1,39 @@
 package plan
 
-import "github.com/helm-tidy/helm-tidy/internal/track"
-
 var dataObjection = Objection{Reason: ReasonData, Detail: "holds data", Flag: "--delete-data"}
 
-// data keeps claims and volumes unless --delete-data is given. It also keeps a Secret that is a hook
-// or came from crds/, because plain Helm leaves those and a reinstall may rely on the password in one.
+// data keeps what holds data, or the key to it, unless --delete-data is given.
 func data(v view, o *Object, proof Proof) (Objection, bool) {
-	holds := o.Kind == Claim || o.Kind == Volume || (o.Kind == Secret && (proof == ProofHook || proof == ProofRequested))
-	return dataObjection, holds && !deletesData(v, o)
+	if deletesData(v, o.Namespace) {
+		return Objection{}, false
+	}
+	return isData(v, o, proof, func(claim *Object) bool { return !v.goes(claim.UID) })
+}
+
+// isData is the rule on data. Of what plain Helm deletes, only bound storage and its passwords count. Of what plain
+// Helm leaves, all that could be data does, because a reinstall may rely on it.
+func isData(v view, o *Object, proof Proof, stays func(claim *Object) bool) (Objection, bool) {
+	objection := dataObjection
+	switch {
+	case proof == ProofHookPolicy, proof == ProofManifest && (o.Deleting() || v.options().OnTrial):
+		return Objection{}, false
+	case isStorage(o.Kind):
+		return objection, proof != ProofManifest || (isBound(v, o) != No && !isDisposable(v, o))
+	case o.Kind == Secret && (proof == ProofHook || proof == ProofRequested || proof == ProofKeptData):
+		return objection, true
+	case Custom(o.Kind) && proof == ProofHook:
+		objection.Detail = "is a hook of a custom kind, and may hold data"
+		return objection, !replacedByDueHook(v, o)
+	}
+	opens := opensData(v, o, func(claim *Object) bool { return stays(claim) && (proof != ProofManifest || isBound(v, claim) != No) })
+	objection.Detail, objection.note = "may hold the password to a claim that stays", keyNote(o)
+	if opens != Yes {
+		objection.note = ""
+	}
+	return objection, opens != No
 }
 
 // mayHoldData is data for a sweep, which knows less: it keeps every Secret and custom resource too.
 func mayHoldData(v view, o *Object, _ Proof) (Objection, bool) {
-	return dataObjection, (holdsData(o.Kind) || Custom(o.Kind)) && !deletesData(v, o)
-}
-
-// deletesData reports whether the user has asked for data to go where the object is.
-func deletesData(v view, o *Object) bool {
-	if !v.options().DataByLabel {
-		return v.options().DeleteData
-	}
-	namespace := v.byName(Ref{Kind: Namespace, Name: o.Namespace})
-	return namespace != nil && namespace.Labels[track.DeleteData] == "true"
+	return dataObjection, (holdsData(o.Kind) || Custom(o.Kind)) && !deletesData(v, o.Namespace)
 }

@@ -10,7 +10,9 @@ import (
 // orphaned keeps former dependents that were meant to outlive their owner: all of them under
 // --cascade orphan, and otherwise those that this run saw an orphan finalizer set free.
 func orphaned(v view, o *Object, proof Proof) (Objection, bool) {
-	dependent := proof == ProofDangling || proof == ProofTracked || (proof == ProofDescendant && len(o.Owners) > 0)
+	_, annotated := o.HelmRelease()
+	byLabel := proof == ProofTracked || (proof == ProofAbandoned && (!annotated || !hasHelmAsManager(v, o)))
+	dependent := proof == ProofDangling || byLabel || (proof == ProofDescendant && len(o.Owners) > 0)
 	switch {
 	case !dependent:
 		return Objection{}, false

@@ -9,7 +9,7 @@ import "github.com/helm-tidy/helm-tidy/internal/track"
 func unreadRecords(v view, o *Object, proof Proof) (Objection, bool) {
 	_, created := v.createdHook(o.UID)
 	madeByController := proof == ProofDescendant && !o.annotated(track.HelmHook) && (len(o.Managers) == 0 || !writtenByHelm(v, o))
-	staysAnyway := (proof == ProofClaim && !deletesData(v, o)) || (o.Kind == Namespace && proof == ProofRequested && !v.options().DeleteNamespace)
+	staysAnyway := (proof == ProofClaim && !deletesData(v, o.Namespace)) || (o.Kind == Namespace && proof == ProofRequested && !v.options().DeleteNamespace)
 	if created || madeByController || proof == ProofLease || staysAnyway || v.release().annotatedOn(o) {
 		return Objection{}, false
 	}

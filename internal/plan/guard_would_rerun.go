@@ -1,15 +1,24 @@
 package plan
 
-import "github.com/helm-tidy/helm-tidy/internal/track"
+import (
+	"slices"
+
+	"github.com/helm-tidy/helm-tidy/internal/track"
+)
 
 // Fleet remembers the last commit in the GitRepo's status, so it does not run a removed Job again.
 var fleetGitRepo = Kind{Group: "fleet.cattle.io", Kind: "GitRepo"}
+
+const (
+	k3sUpgradePlan = "upgrade.cattle.io/plan"
+	kubectlCreate  = "kubectl-create"
+)
 
 func wouldRunAgain(why string) (Objection, bool) {
 	return Objection{Reason: ReasonWouldRerun, Detail: "would run again: " + why}, true
 }
 
-// wouldRerun keeps a succeeded Job that something would create, and so run, again.
+// wouldRerun keeps a succeeded Job unless it is known that nothing would create, and so run, it again.
 func wouldRerun(v view, o *Object, proof Proof) (Objection, bool) {
 	if proof != ProofFinished {
 		return Objection{}, false
@@ -36,7 +45,21 @@ func wouldRerun(v view, o *Object, proof Proof) (Objection, bool) {
 			return wouldRunAgain(owner.String() + " controls it; pick it with -l")
 		}
 	}
+	if v.options().JobSelector == nil && !runsOnce(v, o) {
+		return Objection{Reason: ReasonWouldRerun, Detail: "may run again, as whatever made it may miss it; pick it with -l"}, true
+	}
 	return Objection{}, false
+}
+
+// runsOnce reports whether the Job is known not to come back: it is Helm's hook, Fleet's or a k3s upgrade's, or was made
+// with generateName or `kubectl create`, and no tool that keeps state has applied it.
+func runsOnce(v view, o *Object) bool {
+	if slices.ContainsFunc(o.Owners, func(owner Owner) bool { return owner.Kind == fleetGitRepo }) || o.Labels.Has(k3sUpgradePlan) ||
+		(o.annotated(track.HelmHook) && writtenByHelm(v, o)) {
+		return true
+	}
+	applied := slices.ContainsFunc(o.Managers, func(name string) bool { return name != kubectlCreate && writerOf(name) == supplier })
+	return !applied && (o.GenerateName != "" || slices.Contains(o.Managers, kubectlCreate))
 }
 
 // helmReleaseGone reports whether a listing confirms that the HelmRelease which Flux's mark names does not exist.
@@ -47,15 +70,4 @@ func helmReleaseGone(v view, mark Mark) bool {
 	ref := Ref{Kind: FluxHelmRelease, Namespace: mark.Qualifier, Name: mark.Value}
 	v.ask(ref.Scope())
 	return v.complete(ref.Namespace, ref.Kind) && v.byName(ref) == nil
-}
-
-// trackedByInstanceLabel keeps a succeeded Job that Argo CD 2 may track, unless -l picks it. That
-// version's only mark is the instance label, which Helm charts use too.
-func trackedByInstanceLabel(v view, o *Object, proof Proof) (Objection, bool) {
-	_, annotated := o.HelmRelease()
-	if proof == ProofFinished && !annotated && !o.annotated(track.HelmHook) && len(o.Owners) == 0 &&
-		o.Labels.Has(track.Instance) && v.options().JobSelector == nil {
-		return wouldRunAgain("Argo CD may track it by " + track.Instance + "; pick it with -l")
-	}
-	return Objection{}, false
 }

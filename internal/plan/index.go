@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"slices"
+
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 )
@@ -11,6 +13,7 @@ type index struct {
 	byScope     map[Scope][]*Object
 	dependents  map[types.UID][]*Object
 	tracesByRef map[Ref]Trace               // of two with one name, the one that tidy has deleted
+	freed       sets.Set[Ref]               // the names of the manifests' objects that have gone during the run
 	listedBy    map[Ref]*Inventory          // the first other release that lists an object
 	knownNames  map[string]sets.Set[string] // by namespace; filled on demand
 	statefulSet map[string][]statefulSet    // by namespace; filled on demand
@@ -24,13 +27,17 @@ type index struct {
 	byNamespace map[string][]*Object
 	recorded    map[ReleaseID]bool
 	claimGoes   *bool
+	claimUsers  map[string]claimUsers
+	ownedClaims map[Scope][]*Object
+
+	lastReferences references
 }
 
 func newIndex(w *World) *index {
 	x := &index{
 		byRef: make(map[Ref]*Object, len(w.Objects)), byScope: map[Scope][]*Object{},
 		dependents: map[types.UID][]*Object{}, tracesByRef: map[Ref]Trace{}, listedBy: map[Ref]*Inventory{},
-		statefulSet: map[string][]statefulSet{},
+		statefulSet: map[string][]statefulSet{}, freed: sets.New[Ref](), claimUsers: map[string]claimUsers{}, ownedClaims: map[Scope][]*Object{},
 	}
 	for _, o := range w.Objects {
 		if x.byRef[o.Ref] == nil || !o.Placeholder() {
@@ -41,7 +48,10 @@ func newIndex(w *World) *index {
 			x.dependents[owner.UID] = append(x.dependents[owner.UID], o)
 		}
 	}
-	for _, trace := range w.Traced {
+	for uid, trace := range w.Traced {
+		if trace.Proof.Reason() == ReasonManifest && w.Objects[uid] == nil {
+			x.freed.Insert(trace.Ref)
+		}
 		if trace.Ref.Name != "" && !x.tracesByRef[trace.Ref].Sent { // the journal has no names
 			x.tracesByRef[trace.Ref] = trace
 		}
@@ -54,6 +64,21 @@ func newIndex(w *World) *index {
 		}
 	}
 	return x
+}
+
+// within returns the objects of a listing, ordered by name.
+func (x *index) within(scope Scope) (objects []*Object) {
+	if scope.Namespace != "" {
+		objects = slices.Clone(x.byScope[scope])
+	} else {
+		for listing, more := range x.byScope {
+			if listing.Kind == scope.Kind {
+				objects = append(objects, more...)
+			}
+		}
+	}
+	sortByRef(objects)
+	return objects
 }
 
 // walk visits what the roots own, and so on down, for as long as visit agrees. It visits an object once.

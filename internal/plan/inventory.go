@@ -52,6 +52,10 @@ type Inventory struct {
 
 	// FleetBundle is the name of the BundleDeployment that installed it, if Fleet did.
 	FleetBundle string
+	// Deployer is the tool that the release's record shows to have installed it, if there is one. Flux and Fleet show in Marks.
+	Deployer Deployer
+	// Managers are the field managers that wrote its records, and so are the Helm that installed it.
+	Managers sets.Set[string]
 	// StorageNamespace holds the records. Under Flux it is not the release's Namespace.
 	StorageNamespace string
 	// Installed is when the first revision was stored, in whole seconds.

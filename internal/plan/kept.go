@@ -7,7 +7,9 @@ func (p *planner) listKept() {
 	var ours, withKeepPolicy []*Object
 	keep := func(o *Object, proof Proof) {
 		objection := p.whyKept(o, proof)
-		p.verdicts[o.UID] = &Verdict{Object: o, Objection: objection}
+		if p.verdicts[o.UID] = (&Verdict{Object: o, Objection: objection}); objection.blocks {
+			p.verdicts[o.UID].Fate = Blocked
+		}
 		if objection.Reason == ReasonKeepPolicy && objection.marked {
 			withKeepPolicy = append(withKeepPolicy, o)
 		}
@@ -40,7 +42,7 @@ func (p *planner) listKept() {
 
 // whyKept prefers the objection that no flag can lift.
 func (p *planner) whyKept(o *Object, proof Proof) Objection {
-	objection, guarded := p.checkGuards(o, proof)
+	objection, guarded := p.objection(o, proof)
 	if guarded && objection.marked {
 		return objection
 	}

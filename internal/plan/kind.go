@@ -23,6 +23,7 @@ var (
 	Namespace             = Kind{Kind: "Namespace"}
 	Node                  = Kind{Kind: "Node"}
 	ReplicationController = Kind{Kind: "ReplicationController"}
+	PodTemplate           = Kind{Kind: "PodTemplate"}
 	Deployment            = Kind{Group: "apps", Kind: "Deployment"}
 	ReplicaSet            = Kind{Group: "apps", Kind: "ReplicaSet"}
 	StatefulSet           = Kind{Group: "apps", Kind: "StatefulSet"}
@@ -46,6 +47,8 @@ var (
 	StorageClass          = Kind{Group: "storage.k8s.io", Kind: "StorageClass"}
 	CSIDriver             = Kind{Group: "storage.k8s.io", Kind: "CSIDriver"}
 	PriorityClass         = Kind{Group: "scheduling.k8s.io", Kind: "PriorityClass"}
+	RuntimeClass          = Kind{Group: "node.k8s.io", Kind: "RuntimeClass"}
+	K3sHelmChart          = Kind{Group: "helm.cattle.io", Kind: "HelmChart"}
 	FluxHelmRelease       = Kind{Group: "helm.toolkit.fluxcd.io", Kind: "HelmRelease"}
 	FleetBundleDeployment = Kind{Group: "fleet.cattle.io", Kind: "BundleDeployment"}
 )
@@ -105,7 +108,9 @@ func isWorkload(kind Kind) bool { return slices.Contains(workloadKinds, kind) }
 // Runs reports whether Helm waits for a hook of this kind to finish.
 func Runs(kind Kind) bool { return kind == Job || kind == Pod }
 
-func holdsData(kind Kind) bool { return kind == Claim || kind == Volume || kind == Secret }
+func isStorage(kind Kind) bool { return kind == Claim || kind == Volume }
+
+func holdsData(kind Kind) bool { return isStorage(kind) || kind == Secret }
 
 // IsContainer reports whether deleting an object of this kind deletes others that it does not own.
 func IsContainer(kind Kind) bool { return kind == CRD || kind == Namespace }

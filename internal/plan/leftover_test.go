@@ -13,7 +13,7 @@ import (
 	"github.com/helm-tidy/helm-tidy/internal/track"
 )
 
-var byOperator = writtenBy("operator")
+var byOperator = writtenBy("ShopOperator")
 
 func annotationsName(names ...string) edit { return func(o *Object) { o.NamesInAnnotations = names } }
 
@@ -78,20 +78,20 @@ func TestAHookOfAPrunedRevisionNeedsEverySign(t *testing.T) {
 		expect{object("Job/elsewhere@other", isHook, byHelm, instance), ""})
 }
 
-func TestAGeneratedObjectNeedsAllFourConditions(t *testing.T) {
+func TestAnObjectIsGeneratedOnlyIfTheReleaseWroteItAndPointsAtIt(t *testing.T) {
 	shop := installed().withBot(granting("create", Secret), granting("create", Service), granting("create", Claim)).
 		stores("Role/lock", granting("update", Secret, "by-role"), granting("get", Secret, "read-only")).
 		stores("Deployment/web", runsAs("bot"), saying("by-word", "kube-system/kubelet", "not-a-claim"), naming(
 			"Secret/mounted", "Secret/older", "Secret/by-hand", "Secret/synced", "Secret/annotated-by-hand", "Secret/taken-over",
 			"ConfigMap/no-right", "Secret/shared", "Secret/blogs", "Secret/for-theirs", "Secret/pinned", "PersistentVolumeClaim/cache"))
 	blog := release("blog").stores("Deployment/blog", naming("Secret/blogs"))
-	objects := func(generated, claim string) []expect {
+	objects := func(generated, claim, used string) []expect {
 		return []expect{
 			{object("Secret/mounted", byOperator), generated},
 			{object("Secret/by-word", byOperator), generated},
 			{object("Secret/by-role", byOperator), generated},
 			{object("Secret/by-label", byOperator, label(track.Instance, "shop")), generated},
-			{object("Secret/annotated-by-hand", writtenBy("operator", "kubectl-annotate")), generated},
+			{object("Secret/annotated-by-hand", writtenBy("ShopOperator", "kubectl-annotate")), generated},
 			{object("Service/kubelet@kube-system", byOperator), generated},
 			{object("PersistentVolumeClaim/cache", byOperator), claim},
 			{object("Secret/pinned", byOperator, pinned), "kept: keep-policy"},
@@ -105,37 +105,37 @@ func TestAGeneratedObjectNeedsAllFourConditions(t *testing.T) {
 			{object("Secret/older", byOperator, createdAt(shop.Installed.Add(-time.Second))), ""},
 			{object("Secret/by-hand", writtenBy("kubectl-create")), ""},
 			{object("Secret/synced", writtenBy("externalsecrets.external-secrets.io/db")), ""},
-			{object("Secret/taken-over", writtenBy("operator", "kubectl-client-side-apply")), ""},
+			{object("Secret/taken-over", writtenBy("ShopOperator", "kubectl-client-side-apply")), ""},
 
 			{object("ConfigMap/no-right", byOperator), "kept: unproven"},
 
-			{object("Secret/shared", byOperator), "kept: unproven"},
+			{object("Secret/shared", byOperator), used},
 			{object("CronJob/backup", having(naming("Secret/shared"))), ""},
-			{object("Secret/blogs", byOperator), "kept: unproven"},
+			{object("Secret/blogs", byOperator), used},
 			{object("Secret/for-theirs", byOperator, annotationsName("theirs")), "kept: unproven"},
 			{object("Widget/theirs", having()), ""},
 		}
 	}
 	c, task := truth{others: []*Inventory{blog}}, Task{Mode: Uninstall, Release: shop}
-	p := c.check(t, task, objects("kept: generated", "kept: generated")...)
+	p := c.check(t, task, objects("kept: generated", "kept: generated", "kept: generated")...)
 	assert.Equal(t, "--delete-generated", p.Verdict("Secret/by-role").Flag)
 	assert.Equal(t, "--delete-generated --delete-data", p.Verdict("Secret/mounted").Flag, "the same pods mount a claim that stays")
 	assert.Equal(t, "--delete-generated --delete-data", p.Verdict("PersistentVolumeClaim/cache").Flag)
 
 	task.DeleteGenerated, task.DeleteData = true, true
-	c.check(t, task, objects("goes: generated", "goes: generated")...)
+	c.check(t, task, objects("goes: generated", "goes: generated", "kept: in-use")...)
 }
 
 func TestAGeneratedObjectStaysIfItsUsersCannotBeRead(t *testing.T) {
 	shop := installed().withBot(granting("create", Secret)).stores("Deployment/web", naming("Secret/tls"))
 	task := Task{Mode: Uninstall, Release: shop, Options: Options{DeleteGenerated: true}}
-	truth{hidden: sets.New(CronJob)}.check(t, task, expect{object("Secret/tls", byOperator), "kept: unproven"})
-	truth{}.check(t, task, expect{object("Secret/tls", byOperator), "kept: unproven"}, expect{object("Deployment/unread"), ""})
+	truth{hidden: sets.New(CronJob)}.check(t, task, expect{object("Secret/tls", byOperator), "kept: in-use"})
+	truth{unreadable: sets.New[types.UID]("Deployment/unread")}.check(t, task, expect{object("Secret/tls", byOperator), "kept: in-use"}, expect{object("Deployment/unread"), ""})
 	truth{recordsRead: []string{"other"}}.check(t, task, expect{object("Secret/tls", byOperator), "kept: other-release"})
 }
 
 func TestRightsThatTheClusterGrantsCountAsTheCharts(t *testing.T) {
-	shop := installed().stores("Deployment/web", runsAs("bot"), naming("Secret/tls")).stores("RoleBinding/edit", binding("ClusterRole/edit", "bot"))
+	shop := installed().stores("Deployment/web", runsAs("bot"), running("shop-operator"), naming("Secret/tls")).stores("RoleBinding/edit", binding("ClusterRole/edit", "bot"))
 	task := Task{Mode: Uninstall, Release: shop, Options: Options{DeleteGenerated: true}}
 	for verb, fate := range map[string]string{"create": "goes: generated", "get": "kept: unproven"} {
 		truth{}.check(t, task, expect{object("Secret/tls", byOperator), fate}, expect{object("ClusterRole/edit", having(granting(verb, Secret))), ""})
@@ -179,7 +179,7 @@ func TestALeaseThatAnotherProcessHoldsIsNotGenerated(t *testing.T) {
 	renewed := func(o *Object) { o.Spec.Lock.Expires = now.Add(time.Minute) }
 	truth{}.check(t, Task{Mode: Uninstall, Release: shop, Options: Options{DeleteGenerated: true}},
 		expect{object("Lease/expired", byOperator, heldBy("crashed_0b1c")), "goes: generated"},
-		expect{object("Lease/renewed", byOperator, heldBy("elsewhere_0b1c"), renewed), "kept: unproven"})
+		expect{object("Lease/renewed", byOperator, heldBy("elsewhere_0b1c"), renewed), "kept: in-use"})
 }
 
 func TestOnlyHelmsObjectsOfAReleaseThatNobodyHasOrWantsAreAbandoned(t *testing.T) {
@@ -198,7 +198,7 @@ func TestOnlyHelmsObjectsOfAReleaseThatNobodyHasOrWantsAreAbandoned(t *testing.T
 
 	task.Mode, task.DeleteAbandoned = SweepAbandoned, true
 	withSpec := objects("goes: abandoned", "goes: descendant", "kept: data")
-	withSpec[0].Spec = &Spec{}
+	withSpec[0].Spec = newSpec(naming("PersistentVolumeClaim/uploads"))
 	truth{}.check(t, task, withSpec...)
 
 	settings := object("ConfigMap/settings", ours, byHelm)
@@ -277,9 +277,8 @@ func TestWhatTheUninstallLeavesBrokenIsSaid(t *testing.T) {
 		expect{object("Widget/held@other", func(o *Object) { o.Finalizers = []string{"example.com/backup"} }), ""},
 		expect{object("Widget/free@other", func(o *Object) { o.Finalizers = []string{metav1.FinalizerDeleteDependents} }), ""})
 
-	assert.Equal(t, ClearClaimRef, p.Verdict("PersistentVolume/retained").Cure)
+	assert.Equal(t, RenewClaimRef, p.Verdict("PersistentVolume/retained").Cure)
 	assert.Equal(t, StopConversion, p.Verdict(definition).Cure)
-	assert.Equal(t, []LostKey{{Secret: ref("Secret/password"), Claim: ref("PersistentVolumeClaim/data-db-0")}}, p.LostKeys())
 	require.Len(t, p.Stranded(), 1)
 	assert.Equal(t, ref("Widget/held@other"), p.Stranded()[0].Ref)
 }

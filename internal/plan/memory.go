@@ -1,8 +1,8 @@
 package plan
 
 import (
-	"maps"
 	"slices"
+	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
@@ -20,13 +20,17 @@ type Memory struct {
 	leases     sets.Set[types.UID]     // those whose holder has been a pod that goes
 	collateral map[types.UID]*Object   // what --allow-collateral gives up, and the CRD or Namespace that takes it
 	signsSeen  ownSigns
+	hadPods    bool      // a plan has had pods that go
+	podsEnded  time.Time // when a plan first had none any more
+
+	othersReferences map[*Inventory]references
 }
 
 func newMemory() Memory {
 	return Memory{
 		Traced: map[types.UID]Trace{}, CreatedHooks: map[types.UID]CreatedHook{},
 		kept: map[types.UID]Objection{}, orphaned: sets.New[types.UID](), leases: sets.New[types.UID](),
-		collateral: map[types.UID]*Object{},
+		collateral: map[types.UID]*Object{}, othersReferences: map[*Inventory]references{},
 	}
 }
 
@@ -36,10 +40,11 @@ type Trace struct {
 	Ref       Ref
 	Proof     Proof
 	Set       *ClaimSet
-	TheirSet  bool // the claims of Set are another release's
-	Sent      bool // tidy has deleted it
-	Conflicts int  // writes that failed because it had changed, while its proof stayed the same
-	Journaled bool // an interrupted run left the UID in the record, and nothing more may be known
+	TheirSet  bool      // the claims of Set are another release's
+	Seen      time.Time // when a plan last had it
+	Sent      bool      // tidy has deleted it
+	Conflicts int       // writes that failed because it had changed, while its proof stayed the same
+	Journaled bool      // an interrupted run left the UID in the record, and nothing more may be known
 }
 
 // CreatedHook is an object that one of this run's delete hooks has created.
@@ -76,6 +81,7 @@ func (p *Plan) Remember() {
 				trace.Conflicts = 0
 			}
 			trace.Ref, trace.Proof, trace.Set, trace.TheirSet = o.Ref, verdict.Proof, o.Set, planner.theirSet(o)
+			trace.Seen = planner.Now
 			planner.Traced[uid] = trace
 		} else if !trace.Journaled {
 			delete(planner.Traced, uid)
@@ -88,27 +94,40 @@ func (p *Plan) Remember() {
 		}
 	}
 	for _, v := range p.Verdicts {
-		if note := noteOn(v); note != "" {
+		if note := planner.noteOn(v); note != "" {
 			planner.Traced[note] = Trace{Journaled: true}
 		}
 		if v.Proof == ProofLease {
 			planner.leases.Insert(v.UID)
 		}
 	}
-	if planner.AllowCollateral {
-		maps.Copy(planner.collateral, planner.takenBy)
+	for uid, container := range planner.takenBy {
+		if planner.givesUp(container) {
+			planner.collateral[uid] = container
+		}
 	}
+	planner.rememberPods()
 }
 
 // noteOn returns a fact about the object that will not be visible later, spelt as a UID so that the journal can hold it.
-func noteOn(v *Verdict) types.UID {
-	switch {
-	case v.Proof == ProofLease && v.Spec != nil && v.Spec.Lock != nil && v.Spec.Lock.Holder != "":
+func (p *planner) noteOn(v *Verdict) types.UID {
+	if v.Proof == ProofLease && v.Spec != nil && v.Spec.Lock != nil && v.Spec.Lock.Holder != "" {
 		return holderNote(v.Object)
-	case v.keyToData:
-		return keyNote(v.Object)
 	}
-	return ""
+	if p.ownSigns().annotated == Yes && lostItsAnnotations(p, v.Object) {
+		return detachedNote(v.Object)
+	}
+	return v.note
+}
+
+// rememberPods notes when the last of the pods that go was found to have ended.
+func (p *planner) rememberPods() {
+	switch {
+	case p.somePodGoes():
+		p.hadPods, p.podsEnded = true, time.Time{}
+	case p.hadPods && p.podsEnded.IsZero():
+		p.podsEnded = p.Now
+	}
 }
 
 // orphanNote is journaled for an object that an orphan finalizer sets free, which leaves no sign on it.
@@ -145,7 +164,7 @@ func (p *Plan) Untraceable() sets.Set[types.UID] {
 		if v.Proof == ProofRecreated || v.Proof == ProofLease || v.Proof == ProofGenerated {
 			uids.Insert(v.UID)
 		}
-		if note := noteOn(v); note != "" {
+		if note := planner.noteOn(v); note != "" {
 			uids.Insert(note)
 		}
 		if !v.Going() || len(v.Owners) == 0 {

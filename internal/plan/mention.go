@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -71,6 +72,10 @@ func lookAlike(v view, o *Object) (Verdict, bool) {
 	switch {
 	case guarded:
 		return Verdict{Object: o, Objection: objection}, true
+	case release.Manifest[o.Ref].Latest && tookFreedName(v, o):
+		detail = "was created by " + cmp.Or(Enumerate(o.Managers, 2), "someone") + " after the uninstall had freed its name"
+	case lostItsAnnotations(v, o):
+		detail = "lacks the Helm annotations that the release's other objects have"
 	case listed && release.annotatedOn(o):
 		detail = "outlived the release's uninstall"
 	case listed && !writtenByHelm(v, o):
@@ -101,7 +106,7 @@ func claimOfAnotherSet(v view, o *Object) (Objection, bool) {
 func resemblance(v view, o *Object) (detail string, ok bool) {
 	release := v.release()
 	// A HelmRelease is named like its release, and is its cause rather than its leftover.
-	deploys := o.Kind == FluxHelmRelease || o.Kind == FleetBundleDeployment
+	deploys := slices.Contains(DeploymentKinds, o.Kind)
 	if release.annotatedForOther(o) || isRecord(o) || EveryNamespaceHas(o) || deploys {
 		return "", false
 	}
@@ -115,7 +120,10 @@ func resemblance(v view, o *Object) (detail string, ok bool) {
 		return "may have been written by the release, as one of its Roles names it", true
 	}
 	if mayBeFromSubchart(v, o) {
-		return "was created with the release, perhaps from a subchart's crds/, which Helm does not record", true
+		return "may be from a subchart's crds/, which Helm does not record", true
+	}
+	if o.Kind == Lease && len(o.Owners) == 0 && o.Spec != nil && o.Spec.Lock != nil && o.Spec.Lock.Holder != "" && heldByPodThatGoes(v, o) {
+		return "is held by one of the release's pods, but is older than the release", true
 	}
 	instance := instanceOf(o)
 	if o.Namespace == "" && o.Kind != Namespace && o.Kind != Node && instance == release.Name &&

@@ -9,7 +9,7 @@ import (
 //
 // An object goes if one of the proofs holds for it or for an owner of it, and no guard objects. The
 // first proof that holds and the first guard that objects give the reason. Every mode also has the
-// guard liveOwner, which settle applies because its answer depends on the outcome for other objects.
+// guards liveOwner and inUse, which settle applies because their answers depend on the outcome for other objects.
 type Mode struct {
 	// doubts are reasons not to touch the release at all. While one holds, no proof does.
 	doubts []doubtRule
@@ -50,10 +50,10 @@ var Uninstall = &Mode{
 }
 
 // KeptHistory removes what is left of a release that was uninstalled with --keep-history. Its
-// latest manifest proves nothing, because those names have been free since.
+// latest manifest proves only the data that was kept, because the other names have been free since.
 var KeptHistory = &Mode{
 	proofs: []proofRule{
-		inProgress, keptCRD, hook, olderThanUninstall(earlierManifest), descendant, withLead(dangling), prunedHook, olderThanUninstall(claim),
+		inProgress, keptCRD, hook, earlierManifest, keptData, descendant, withLead(dangling), prunedHook, olderThanUninstall(claim),
 		requested, lease, olderThanUninstall(generated),
 	},
 	guards:     releaseGuards,
@@ -68,13 +68,13 @@ var KeptHistory = &Mode{
 var Finish = &Mode{
 	doubts: finishDoubts,
 	proofs: []proofRule{
-		inProgress, descendant, endpointsOfListedService, withLead(dangling), recreatedByProgram,
-		leftByUninstall(keptCRD, hook, deleteHook, terminatingManifest, earlierManifest, withLead(foreground), prunedHook, claim, requested, lease, generated),
+		inProgress, descendant, endpointsOfListedService, withLead(dangling), recreated,
+		leftByUninstall(keptCRD, hook, deleteHook, terminatingManifest, earlierManifest, keptData, withLead(foreground), prunedHook, claim, requested, lease, generated),
 	},
 	guards: []guard{
 		untrusted, otherRelease, unreadRecords, except(keepPolicy, ProofKeptCRD), keepsCRD, except(otherDeployer, ProofManifest), orphaned, optIn,
-		container, shared, except(data, ProofManifest), inUse,
-		except(ownsGuarded(untrusted, otherRelease, keepPolicy, otherDeployer, container, data), ProofManifest, ProofDescendant),
+		container, shared, data,
+		except(ownsGuarded(untrusted, otherRelease, keepPolicy, otherDeployer, container, data), ProofManifest, ProofDescendant), ownsUnread,
 	},
 	exemptions: []exemption{alreadyDeleted, goesWithOwner},
 	mentions:   releaseMentions,
@@ -85,14 +85,14 @@ var Finish = &Mode{
 // AwaitFinish plans nothing. It tells whether Finish would have doubts, from far fewer listings.
 var AwaitFinish = &Mode{doubts: finishDoubts, stage: oneStage}
 
-// FindManager plans nothing either. Its doubt is that Flux or Fleet manages the release.
-var FindManager = &Mode{doubts: []doubtRule{stillAskedFor, managedByRemoteFleet}, stage: oneStage}
+// FindManager plans nothing either. Its doubt is that a deployer manages the release.
+var FindManager = &Mode{doubts: []doubtRule{stillAskedFor, markedByDeployer}, stage: oneStage}
 
 var (
 	finishDoubts = []doubtRule{installedElsewhere, stillAskedFor, notUninstalled, awaitsSuccessor}
 
 	releaseMentions = []mention{deadBackend, releasedVolume, unprovenGenerated, lookAlike}
-	releaseNeeds    = []needRule{finalizerNeedsItsController, unknownKindNeedsItsOperator, podNeedsItsDriver, leftoverNeedsPodsGone}
+	releaseNeeds    = []needRule{finalizerNeedsItsController, unknownKindNeedsItsOperator, podNeedsItsDriver, claimNeedsItsProvisioner, leftoverNeedsPodsGone}
 )
 
 // The exceptions are for what plain Helm deletes too: its latest manifest, and hooks by their delete policy.
@@ -106,10 +106,10 @@ var releaseGuards = []guard{
 	orphaned,
 	optIn,
 	shared,
-	except(data, ProofManifest, ProofHookPolicy),
-	keyToData,
-	inUse,
+	data,
+	takesData,
 	except(ownsGuarded(untrusted, otherRelease, keepPolicy, otherDeployer, shared, data), ProofManifest, ProofDescendant),
+	ownsUnread,
 }
 
 // SweepRelease removes the leftovers of a release that has no record.
@@ -121,8 +121,9 @@ var SweepRelease = &Mode{
 	},
 	guards: []guard{
 		keepPolicy, otherRelease, unreadRecords, orphaned, wouldRerun, otherDeployer, except(container, ProofRequested), optIn,
-		except(mayHoldData, ProofAbandoned), data, keyToData, inUse, tooYoung,
-		except(ownsGuarded(keepPolicy, otherRelease, otherDeployer, container, mayHoldData), owedByCollector...), deferred,
+		except(mayHoldData, ProofAbandoned), data, tooYoung,
+		except(ownsGuarded(keepPolicy, otherRelease, otherDeployer, container, mayHoldData), owedByCollector...),
+		except(ownsUnread, owedByCollector...), deferred,
 	},
 	exemptions:    []exemption{alreadyDeleted},
 	ignoredOwners: []exemption{stuckInForeground},
@@ -146,8 +147,9 @@ var SweepAbandoned = &Mode{
 var SweepAll = &Mode{
 	proofs: []proofRule{inProgress, descendant, untilClosed(dangling), untilClosed(foreground), untilClosed(finished)},
 	guards: []guard{
-		keepPolicy, installedRelease, wouldRerun, trackedByInstanceLabel, otherDeployer, container, mayHoldData, inUse, tooYoung,
-		except(ownsGuarded(keepPolicy, installedRelease, otherDeployer, container, mayHoldData), owedByCollector...), deferred,
+		keepPolicy, installedRelease, wouldRerun, otherDeployer, container, mayHoldData, tooYoung,
+		except(ownsGuarded(keepPolicy, installedRelease, otherDeployer, container, mayHoldData), owedByCollector...),
+		except(ownsUnread, owedByCollector...), deferred,
 	},
 	exemptions:    []exemption{alreadyDeleted},
 	ignoredOwners: []exemption{stuckInForeground},

@@ -12,14 +12,14 @@ import (
 func finalizerNeedsItsController(v view, going []*Verdict) []need {
 	groups := map[Scope][]*Object{}
 	for _, verdict := range going {
-		if verdict.Stage <= Rest && goesFirst(v, verdict.Object) {
+		if (verdict.Stage <= Rest || isStorage(verdict.Kind)) && goesFirst(v, verdict.Object) {
 			groups[verdict.Scope()] = append(groups[verdict.Scope()], verdict.Object)
 		}
 	}
 	var needs []need
 	for _, scope := range slices.SortedFunc(maps.Keys(groups), func(a, b Scope) int { return strings.Compare(a.Kind.String()+a.Namespace, b.Kind.String()+b.Namespace) }) {
 		first := groups[scope]
-		needed := support(v, going, mayLift(v, going, scope))
+		needed := support(v, going, mayLift(v, going, scope, updateVerbs))
 		if definition := v.byName(Ref{Kind: CRD, Name: v.typeOf(scope.Kind).Resource}); definition != nil {
 			needed = append(needed, definition)
 		}
@@ -35,8 +35,8 @@ func goesFirst(v view, o *Object) bool {
 }
 
 // mayLift returns the going workloads that may be the controller of the objects in the scope: those whose
-// ServiceAccount may update them or, if the release ships their CRD or the rights cannot be told, all.
-func mayLift(v view, going []*Verdict, scope Scope) []*Object {
+// ServiceAccount has one of the verbs on them or, if the release ships their CRD or the rights cannot be told, all.
+func mayLift(v view, going []*Verdict, scope Scope, verbs []string) []*Object {
 	resource := v.typeOf(scope.Kind).Resource
 	ships := v.release().Lists(Ref{Kind: CRD, Name: resource})
 	answers := map[Ref]bool{}
@@ -49,8 +49,7 @@ func mayLift(v view, going []*Verdict, scope Scope) []*Object {
 		if v.specKnown(o) && !ships {
 			account := o.described().account()
 			if _, asked := answers[account]; !asked {
-				allowed, unknown := v.may(request{verbs: updateVerbs, resource: resource, namespace: scope.Namespace}, account)
-				answers[account] = allowed || unknown
+				answers[account] = v.may(request{verbs: verbs, resource: resource, namespace: scope.Namespace}, account) != No
 			}
 			if !answers[account] {
 				continue
@@ -93,7 +92,6 @@ func (p *Plan) PostDeleteHookMayLift(o *Object) bool {
 		if !hook.PostDelete || d.Account == "" {
 			return false
 		}
-		allowed, unknown := planner.storedRights().allow(update, d.account())
-		return allowed || unknown
+		return planner.storedRights().allow(update, d.account()) != No
 	})
 }

@@ -66,7 +66,7 @@ func support(v view, going []*Verdict, workloads []*Object) []*Object {
 		case CRD, APIService, IngressClass, StorageClass, CSIDriver, PriorityClass:
 			wanted = true
 		case Secret, ConfigMap, Claim:
-			wanted = usedBy(v, workloads, o) || (o.Kind != Claim && mayRead(v, accounts, o))
+			wanted = anyPointsAt(v, workloads, o) || (o.Kind != Claim && mayRead(v, accounts, o))
 		default:
 			continue
 		}
@@ -78,14 +78,13 @@ func support(v view, going []*Verdict, workloads []*Object) []*Object {
 	return needed
 }
 
-func usedBy(v view, users []*Object, o *Object) bool {
+func anyPointsAt(v view, users []*Object, o *Object) bool {
 	return slices.ContainsFunc(users, func(user *Object) bool { return user.Spec != nil && points(v, user.described(), o) != doesNotPoint })
 }
 
 // mayRead covers the configuration that an operator reads through the API, and does not mount.
 func mayRead(v view, accounts []Ref, o *Object) bool {
-	allowed, unknown := v.may(request{verbs: []string{"get", "list", "watch"}, resource: v.typeOf(o.Kind).Resource, namespace: o.Namespace, name: o.Name}, accounts...)
-	return allowed || unknown
+	return v.may(request{verbs: []string{"get", "list", "watch"}, resource: v.typeOf(o.Kind).Resource, namespace: o.Namespace, name: o.Name}, accounts...) != No
 }
 
 func isBinding(kind Kind) bool { return kind == RoleBinding || kind == ClusterRoleBinding }

@@ -36,14 +36,13 @@ func unknownKindNeedsItsOperator(v view, going []*Verdict) []need {
 func operatorsOf(v view, going []*Verdict, scope Scope, resource string) []*Object {
 	serves := v.release().servesGroup(scope.Kind.Group)
 	if !serves && v.typeOf(scope.Kind).Resource != "" {
-		return mayLift(v, going, scope)
+		return mayLift(v, going, scope, updateVerbs)
 	}
 	mayUpdate := func(o *Object) bool {
 		if !v.specKnown(o) {
 			return true
 		}
-		allowed, _ := v.may(request{verbs: updateVerbs, resource: resource, namespace: scope.Namespace}, o.described().account())
-		return allowed
+		return v.may(request{verbs: updateVerbs, resource: resource, namespace: scope.Namespace}, o.described().account()) == Yes
 	}
 	var workloads []*Object
 	for _, verdict := range going {

@@ -152,4 +152,6 @@ func (o *Object) AwaitsController() bool {
 type ClaimSet struct {
 	Templates []string   `json:"templates,omitempty"`
 	Labels    labels.Set `json:"labels,omitempty"` // the selector's matchLabels, which the controller puts on each claim
+	// Disposable is true if the set has `whenDeleted: Delete`.
+	Disposable bool `json:"disposable,omitempty"`
 }

@@ -49,7 +49,7 @@ func (r *Inventory) NeedFor(other *Inventory, types map[Kind]Type, finalized []R
 		}
 		// A custom resource's dependents may have finalizers though it has none itself.
 		if Custom(ref.Kind) || slices.Contains(finalized, ref) {
-			if allowed, unknown := rights.allow(request{verbs: updateVerbs, resource: resource, namespace: ref.Namespace}, accounts...); allowed || unknown {
+			if rights.allow(request{verbs: updateVerbs, resource: resource, namespace: ref.Namespace}, accounts...) != No {
 				need = MayNeed
 			}
 		}

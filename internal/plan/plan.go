@@ -60,6 +60,8 @@ func newQuestions() Questions {
 type Plan struct {
 	Verdicts   []*Verdict // ordered by Ref
 	Collateral []Collateral
+	// DataAtRisk is why objects that plain Helm deletes are Blocked for want of --delete-data.
+	DataAtRisk []DataAtRisk
 	// HookConflicts are the live objects that a due hook can neither replace nor use.
 	HookConflicts []HookConflict
 	// Doubt, if set, is why nothing of the release may be touched.
@@ -76,7 +78,9 @@ type planner struct {
 	doubt     *Doubt
 	going     map[types.UID]Proof
 	verdicts  map[types.UID]*Verdict
-	takenBy   map[types.UID]*Object // for each piece of collateral, the CRD or Namespace that takes it
+	takenBy   map[types.UID]*Object      // for each piece of collateral, the CRD or Namespace that takes it
+	atRisk    map[types.UID][]DataAtRisk // by the object that would take it
+	users     *usage                     // once it is settled what goes
 	questions Questions
 }
 
@@ -89,6 +93,10 @@ func Make(task Task, world *World) *Plan {
 	p.doubt = p.findDoubt()
 	p.lookWherePointed()
 	p.settle()
+	if p.atRisk = p.findDataAtRisk(); len(p.atRisk) > 0 {
+		p.settle()
+	}
+	p.users = p.usageWithout(p.going)
 	for uid, proof := range p.going {
 		p.verdicts[uid] = p.goingVerdict(p.Objects[uid], proof)
 	}
@@ -103,7 +111,11 @@ func Make(task Task, world *World) *Plan {
 	conflicts := p.findHookConflicts()
 
 	verdicts := slices.SortedFunc(maps.Values(p.verdicts), func(a, b *Verdict) int { return cmp.Or(a.Compare(b.Ref), cmp.Compare(a.UID, b.UID)) })
-	return &Plan{Verdicts: verdicts, Collateral: collateral, HookConflicts: conflicts, Doubt: p.doubt, Questions: p.questions, planner: p}
+	risks := slices.Concat(slices.Collect(maps.Values(p.atRisk))...)
+	slices.SortFunc(risks, compareRisks)
+	return &Plan{
+		Verdicts: verdicts, Collateral: collateral, DataAtRisk: risks, HookConflicts: conflicts, Doubt: p.doubt, Questions: p.questions, planner: p,
+	}
 }
 
 // Verdict returns the plan for an object, or nil if the task does not concern it.
@@ -116,11 +128,19 @@ func (p *planner) goingVerdict(o *Object, proof Proof) *Verdict {
 	if alreadyDeleted(p, o) {
 		return verdict
 	}
-	if objection, guarded := p.checkGuards(o, proof); guarded {
+	if objection, guarded := p.objection(o, proof); guarded {
 		verdict.Detail = "goes with its owner, although it " + objection.Detail
 		if objection.marked {
 			verdict.Fate = CascadeDeleted
 		}
 	}
 	return verdict
+}
+
+// objection is checkGuards with inUse, and so can be asked only once it is settled what goes.
+func (p *planner) objection(o *Object, proof Proof) (Objection, bool) {
+	if objection, guarded := p.checkGuards(o, proof); guarded {
+		return objection, true
+	}
+	return inUse(p.users, o, proof)
 }

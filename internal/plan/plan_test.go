@@ -36,7 +36,7 @@ func TestAnOlderRevisionProvesOnlyWhatStillNamesTheRelease(t *testing.T) {
 	shop := release("shop", "ConfigMap/latest", "ConfigMap/adopted", "ConfigMap/namesake")
 	shop.Manifest[ref("ConfigMap/old")], shop.Manifest[ref("ConfigMap/reused")] = Listing{}, Listing{}
 	truth{}.check(t, Task{Mode: Uninstall, Release: shop},
-		expect{object("ConfigMap/latest"), "goes: manifest"},
+		expect{object("ConfigMap/latest", ours), "goes: manifest"},
 		expect{object("ConfigMap/old", ours), "goes: manifest"},
 		expect{object("ConfigMap/reused"), "kept: unproven"},
 		expect{object("ConfigMap/adopted", of("heir", "demo")), "kept: other-release"},
@@ -146,7 +146,7 @@ func TestAClaimNeedsTheExactNameAndTheLabels(t *testing.T) {
 		expect{object("PersistentVolumeClaim/data-db-01", db), ""},
 		expect{object("PersistentVolumeClaim/data-db-2-0", db), ""},
 		expect{object("PersistentVolumeClaim/data-db-3", db), "kept: in-use"},
-		expect{object("Pod/backup", func(o *Object) { o.Mounts = []string{"data-db-3"} }), ""},
+		expect{object("Pod/backup", mounting("data-db-3")), ""},
 		expect{object("StatefulSet/a-b", ours, set), "goes: manifest"},
 		expect{object("StatefulSet/b", rival), ""},
 		expect{object("PersistentVolumeClaim/data-a-b-0", db), "kept: data"})
@@ -208,15 +208,6 @@ func TestAContainerIsBlockedByWhatItHolds(t *testing.T) {
 	truth{}.check(t, task, objects("goes: manifest", "taken: collateral")...)
 }
 
-func TestACRDCreatedWithAChartOfSubchartsIsListed(t *testing.T) {
-	shop := release("shop")
-	shop.HasSubcharts, shop.Stamped = true, []time.Time{now.AddDate(0, 0, -1).Add(3 * time.Second)}
-	truth{}.check(t, Task{Mode: Uninstall, Release: shop, Options: Options{DeleteCRDs: true}},
-		expect{object("CustomResourceDefinition/widgets.example.com"), "kept: unproven"},
-		expect{object("CustomResourceDefinition/theirs.example.com", of("other", "demo")), ""},
-		expect{object("CustomResourceDefinition/later.example.com", func(o *Object) { o.Created = now }), ""})
-}
-
 func TestWhatARoleNamesIsListedButNeverProven(t *testing.T) {
 	shop := release("shop")
 	shop.Written = sets.New(ref("Secret/password"), ref("ConfigMap/lock"))
@@ -273,7 +264,7 @@ func TestASweepFreesAnObjectThatLosesOneOfTwoOwnersOnTheWay(t *testing.T) {
 }
 
 func TestASweepKeepsJobsThatWouldRunAgain(t *testing.T) {
-	done := func(o *Object) { o.Succeeded = o.Created }
+	done := func(o *Object) { o.Succeeded, o.Managers = o.Created, []string{"kubectl-create"} }
 	truth{others: []*Inventory{release("shop", "Job/migrate")}}.check(t, Task{Mode: SweepAll, Options: Options{Jobs: true}},
 		expect{object("Job/ownerless", done), "goes: finished"},
 		expect{object("Pod/ownerless-a", ownedBy("Job/ownerless")), "goes: descendant"},
@@ -299,9 +290,9 @@ func steps(p *Plan, stage Stage) map[types.UID]Action {
 func TestATerminatingOwnerHoldsItsDependentsAndTheOperator(t *testing.T) {
 	c := truth{objects: []*Object{
 		object("Widget/db", ours, deleted(time.Minute, "example.com/backup")), object("Pod/db-0", ownedBy("Widget/db")),
-		object("Deployment/operator", ours),
+		object("Deployment/operator", ours, having(runsAs("bot"))),
 	}}
-	task := Task{Mode: Uninstall, Release: release("shop", "Widget/db", "Deployment/operator")}
+	task := Task{Mode: Uninstall, Release: release("shop", "Widget/db").withBot(granting("update", widget))}
 	assert.Empty(t, steps(c.plan(task), Rest))
 
 	task.RemoveFinalizers = []string{"example.com/backup"}

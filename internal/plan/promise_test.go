@@ -30,30 +30,12 @@ func TestANameIsNoProof(t *testing.T) {
 		expect{object("ConfigMap/helms", writtenBy("kubectl-edit", "Helm")), "goes: manifest"},
 		expect{object("ConfigMap/fluxs", writtenBy("helm-controller")), "goes: manifest"},
 		expect{object("ConfigMap/old"), "goes: manifest"},
-		expect{object("ConfigMap/by-hand", writtenBy("kubectl-create")), "kept: unproven"},
+		expect{object("ConfigMap/by-hand", writtenBy("kubectl-create")), "kept: unproven"})
+	truth{}.check(t, Task{Mode: Uninstall, Release: shop},
 		expect{object("Service/annotated", ours, writtenBy("deploy-bot"), annotatedBy("deploy-bot")), "goes: manifest"},
 		expect{object("Service/adopted", ours, writtenBy("kubectl-annotate"), annotatedBy("kubectl-annotate")), "goes: manifest"},
 		expect{object("Job/by-sdk", isHook, writtenBy("deploy-bot")), "goes: hook"},
 		expect{object("Job/by-hand", isHook, writtenBy("kubectl-annotate")), "kept: unproven"})
-}
-
-func TestAnObjectThatTookANameAfterTheDeleteGoes(t *testing.T) {
-	shop := release("shop", "Service/config", "Service/never-deleted", "PersistentVolumeClaim/data", "ConfigMap/argos")
-	c := truth{traced: map[types.UID]Trace{}}
-	for _, text := range []string{"Service/config", "PersistentVolumeClaim/data", "ConfigMap/argos"} {
-		c.traced[types.UID("old "+text)] = Trace{Ref: ref(text), Proof: ProofManifest, Sent: true}
-	}
-	c.check(t, Task{Mode: Uninstall, Release: shop},
-		expect{object("Service/config", byOperator), "goes: manifest"},
-		expect{object("Service/never-deleted", byOperator), "kept: unproven"},
-		expect{object("PersistentVolumeClaim/data", byOperator), "kept: data"},
-		expect{object("ConfigMap/argos", byOperator, argoTracks), "kept: other-deployer"})
-
-	shop.UninstallBegan = now.Add(-time.Hour)
-	truth{}.check(t, Task{Mode: Uninstall, Release: shop},
-		expect{object("Service/config", byOperator, createdAt(now)), "goes: manifest"},
-		expect{object("ConfigMap/argos", writtenBy("kubectl-create"), createdAt(now)), "kept: unproven"},
-		expect{object("Service/never-deleted", byOperator, createdAt(shop.UninstallBegan)), "kept: unproven"})
 }
 
 func TestOtherDeployersKeepWhatPlainHelmWouldLeave(t *testing.T) {
@@ -80,21 +62,21 @@ func TestOtherDeployersKeepWhatPlainHelmWouldLeave(t *testing.T) {
 	tracked := label(track.Release, "shop")
 	truth{}.check(t, Task{Mode: SweepRelease, Release: &Inventory{ReleaseID: shop.ReleaseID}},
 		expect{object("Job/argos", tracked, argoTracks), "kept: other-deployer"},
-		expect{object("Job/own-flux", tracked, fluxs("shop")), "goes: tracked"},
+		expect{object("Job/own-flux", tracked, fluxs("shop")), "kept: abandoned"},
 		expect{object("Job/other-flux", tracked, fluxs("blog")), "kept: other-deployer"})
 }
 
 func TestAnOwnerOfSomethingGuardedStaysUnlessPlainHelmDeletesIt(t *testing.T) {
-	shop := withHooks(release("shop", "Widget/listed"), "Widget/db", "Widget/cache", "Widget/mounted")
+	shop := withHooks(release("shop", "Widget/listed"), "Widget/db", "ConfigMap/cache", "Widget/mounted")
 	task := Task{Mode: Uninstall, Release: shop}
 	objects := func(db, below string) []expect {
 		return []expect{
 			{object("Widget/listed", ours), "goes: manifest"},
 			{object("PersistentVolumeClaim/listed", ownedBy("Widget/listed")), "goes: descendant"},
-			{object("Widget/cache", isHook), "goes: hook"},
-			{object("Secret/cache", ownedBy("Widget/cache")), "goes: descendant"},
+			{object("ConfigMap/cache", isHook), "goes: hook"},
+			{object("Secret/cache", ownedBy("ConfigMap/cache")), "goes: descendant"},
 			{object("Widget/db", isHook), db},
-			{object("Pod/db", ownedBy("Widget/db"), func(o *Object) { o.Mounts = []string{"db"} }), below},
+			{object("Pod/db", ownedBy("Widget/db"), mounting("db")), below},
 			{object("PersistentVolumeClaim/db", ownedBy("Pod/db")), below},
 		}
 	}
@@ -103,7 +85,7 @@ func TestAnOwnerOfSomethingGuardedStaysUnlessPlainHelmDeletesIt(t *testing.T) {
 	truth{}.check(t, task, append(objects("goes: hook", "goes: descendant"),
 		expect{object("Widget/mounted", isHook), "kept: in-use"},
 		expect{object("PersistentVolumeClaim/mounted", ownedBy("Widget/mounted")), "kept: live-owner"},
-		expect{object("Pod/strangers", func(o *Object) { o.Mounts = []string{"mounted"} }), ""})...)
+		expect{object("Pod/strangers", mounting("mounted")), ""})...)
 }
 
 func TestAClaimThatOnlyAnEarlierRevisionListsIsData(t *testing.T) {
@@ -204,7 +186,7 @@ func TestTheCRDFolderCountsWhateverTheKindIfHelmWroteIt(t *testing.T) {
 }
 
 func TestTheRecordsOfOneNamespaceSayNothingOfAnother(t *testing.T) {
-	done := func(o *Object) { o.Succeeded = o.Created }
+	done := func(o *Object) { o.Succeeded, o.GenerateName = o.Created, "run-" }
 	c := truth{recordsRead: []string{"demo"}}
 	c.check(t, Task{Mode: SweepAll, Options: Options{Jobs: true}},
 		expect{object("Job/here", done, of("gone", "demo")), "goes: finished"},

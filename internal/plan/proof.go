@@ -23,11 +23,12 @@ const (
 	ProofGenerated
 	ProofAbandoned
 	ProofKeptCRD
+	ProofKeptData
 )
 
 var proofReasons = map[Proof]Reason{
 	NoProof:       ReasonUnproven,
-	ProofManifest: ReasonManifest, ProofEarlierManifest: ReasonManifest, ProofRecreated: ReasonManifest,
+	ProofManifest: ReasonManifest, ProofEarlierManifest: ReasonManifest, ProofRecreated: ReasonManifest, ProofKeptData: ReasonManifest,
 	ProofHook: ReasonHook, ProofHookPolicy: ReasonHook,
 	ProofDescendant: ReasonDescendant, ProofDangling: ReasonDangling, ProofTracked: ReasonTracked,
 	ProofClaim: ReasonClaim, ProofRequested: ReasonRequested, ProofFinished: ReasonFinished,
@@ -41,6 +42,14 @@ func (p Proof) Reason() Reason { return proofReasons[p] }
 // listed reports whether the proof is that the release's manifests or hooks name the object, or did.
 func (p Proof) listed() bool {
 	return p.Reason() == ReasonManifest || p == ProofAbandoned || p.Reason() == ReasonHook
+}
+
+// helmDeletes reports whether plain Helm deletes an object that has this proof.
+func (p Proof) helmDeletes() bool { return p == ProofManifest || p == ProofHookPolicy }
+
+// owedByCollector reports whether a working collector would take the object by itself.
+func (p Proof) owedByCollector() bool {
+	return p == ProofDescendant || p == ProofDangling || p == ProofForeground
 }
 
 // ignoresOwners reports whether the proof holds although the object has an owner that stays: a

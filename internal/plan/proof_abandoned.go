@@ -1,6 +1,10 @@
 package plan
 
-import "slices"
+import (
+	"slices"
+
+	"k8s.io/apimachinery/pkg/util/sets"
+)
 
 // abandoned proves an object that Helm wrote for the release, although the release is not installed.
 // That is what is left when someone deletes the records by hand, or Flux changes a targetNamespace.
@@ -17,35 +21,17 @@ func abandonedByItsRelease(v view, o *Object) bool {
 	installed := func(other *Inventory) bool {
 		return other.Name == id.Name && (other.Namespace == id.Namespace || other.Corrupt)
 	}
-	return v.allRecordsRead() && !slices.ContainsFunc(v.otherReleases(), installed) && !mayBeAskedFor(v, id)
+	return v.allRecordsRead() && !slices.ContainsFunc(v.otherReleases(), installed) && !mayBeAskedFor(v, o, id)
 }
 
-// mayBeAskedFor reports whether a live HelmRelease or BundleDeployment asks for the release, or that cannot
-// be ruled out. Flux repairs a failed install by uninstalling it, and installs again up to a minute later.
-func mayBeAskedFor(v view, id ReleaseID) bool {
-	v.ask(Scope{Kind: FluxHelmRelease}, Scope{Kind: FleetBundleDeployment})
-	return deploymentAskingFor(v, id) != nil || !v.complete("", FluxHelmRelease, FleetBundleDeployment)
-}
-
-// deploymentAskingFor returns a live HelmRelease or BundleDeployment that asks for the release, or that could not be read.
-func deploymentAskingFor(v view, id ReleaseID) (found *Object) {
-	for _, o := range v.deployments() { // no early end: each one that is unread leaves its question
-		if !v.specKnown(o) || slices.ContainsFunc(o.Spec.AsksFor, id.mayBe) {
-			found = o
-		}
-	}
-	return found
-}
-
-// deployments returns the live HelmReleases and BundleDeployments.
-func (p *planner) deployments() []*Object {
-	var live []*Object
-	for scope, objects := range p.byScope {
-		if scope.Kind == FluxHelmRelease || scope.Kind == FleetBundleDeployment {
-			live = append(live, objects...)
-		}
-	}
-	return slices.DeleteFunc(live, (*Object).Deleting)
+// mayBeAskedFor reports whether a live deployment names the release, or is named by the object's marks, or that cannot be
+// ruled out. Flux repairs a failed install by uninstalling it, and installs again later.
+func mayBeAskedFor(v view, o *Object, id ReleaseID) bool {
+	askForDeployments(v, "")
+	marked := &Inventory{Marks: sets.New(MarksOf(o.Labels, o.Annotations)...)}
+	return deploymentAskingFor(v, id) != nil || !v.complete("", DeploymentKinds...) || slices.ContainsFunc(v.deployments(), func(deployment *Object) bool {
+		return marked.installedBy(deployment) && !hasSuccessor(v, deployment)
+	})
 }
 
 // claimOfAbandonedSet is claim for the StatefulSets that are abandoned.

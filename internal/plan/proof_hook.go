@@ -46,17 +46,21 @@ func hookPolicy(v view, o *Object) (Proof, bool) {
 	if created.Expired {
 		return ProofHookPolicy, o.Kind != CRD
 	}
-	policy, due := v.options().DueHooks[o.Ref]
-	if due && byThisRun && Runs(o.Kind) {
+	if _, due := v.options().DueHooks[o.Ref]; due && byThisRun && Runs(o.Kind) {
 		return ProofHookPolicy, true // the same Job is a pre-delete and a post-delete hook
 	}
-	if !policy.BeforeCreation || !looksLikeHook(v, o) || !replaceable(o.Kind) {
+	if !replacedByDueHook(v, o) {
 		return NoProof, false
 	}
 	if Runs(o.Kind) {
 		return ProofHookPolicy, true
 	}
 	return ProofHook, true // it can serve the hook as it is, so a keep policy holds
+}
+
+// replacedByDueHook reports whether before-hook-creation removes the object when its hook runs.
+func replacedByDueHook(v view, o *Object) bool {
+	return v.options().DueHooks[o.Ref].BeforeCreation && looksLikeHook(v, o) && replaceable(o.Kind)
 }
 
 func replaceable(kind Kind) bool { return !holdsData(kind) && !IsContainer(kind) }

@@ -10,12 +10,17 @@ var topLevelWorkloads = []Kind{
 }
 
 // labelled is the tracked proof of a sweep by name, which has no manifests to go by. A live workload
-// with the same label means that the release runs without a record, as under Argo CD.
+// with the same label means that the release runs without a record, as under Argo CD. Nothing shows whether
+// the uninstall was meant to leave orphans, so what has not finished counts as abandoned.
 func labelled(v view, o *Object) (Proof, bool) {
-	if len(o.Owners) > 0 || !slices.Contains([]Kind{Pod, ReplicaSet, Job}, o.Kind) || !hasReleaseLabel(v, o) {
+	if len(o.Owners) > 0 || !slices.Contains([]Kind{Pod, ReplicaSet, Job}, o.Kind) || !hasReleaseLabel(v, o) || suppliedByOthers(v, o) {
 		return NoProof, false
 	}
-	return ProofTracked, v.complete(o.Namespace, topLevelWorkloads...) && !slices.ContainsFunc(v.labelledWorkloads(), func(workload *Object) bool {
+	proof := ProofAbandoned
+	if Runs(o.Kind) && v.specKnown(o) && o.Spec.Ended {
+		proof = ProofTracked
+	}
+	return proof, v.complete(o.Namespace, topLevelWorkloads...) && !slices.ContainsFunc(v.labelledWorkloads(), func(workload *Object) bool {
 		return workload.Namespace == o.Namespace || v.release().Namespace != ""
 	})
 }

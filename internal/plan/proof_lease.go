@@ -7,10 +7,10 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// lease proves a leader election's Lease whose holder is a pod that goes. It stays proven when the pod
-// gives it up on its way out, and stops being so when somebody else takes it.
+// lease proves a leader election's Lease whose holder is a pod that goes, if it is no older than the release. It stays
+// proven when the pod gives it up on its way out, and stops being so when somebody else takes it.
 func lease(v view, o *Object) (Proof, bool) {
-	if o.Kind != Lease || len(o.Owners) > 0 || o.Spec == nil || o.Spec.Lock == nil {
+	if o.Kind != Lease || len(o.Owners) > 0 || o.Spec == nil || o.Spec.Lock == nil || !v.release().noOlder(o) {
 		return NoProof, false
 	}
 	if trace := v.traceOf(o.UID); o.Spec.Lock.Holder == "" {

@@ -1,34 +1,45 @@
 package plan
 
-import "time"
+import "k8s.io/apimachinery/pkg/types"
 
 // manifest proves an object that a stored revision lists, if Helm made it. A name alone is no proof:
 // after a failed install, for example, someone else may have created an object of that name.
 //
-// An object in the latest manifest needs Helm's annotations, or Helm as a field manager. If the
-// annotations name another release, the guard otherRelease keeps it. An object that only an earlier
+// An object in the latest manifest needs Helm's annotations. If they name another release, the guard otherRelease keeps
+// it. Helm as a field manager will do only if none of the release's objects has them. An object that only an earlier
 // revision lists must still be annotated for this release, because its name has been free since.
 func manifest(v view, o *Object) (Proof, bool) {
-	listing, listed := v.release().Manifest[o.Ref]
-	if !listing.Latest {
-		return ProofEarlierManifest, listed && v.release().annotatedOn(o)
+	release := v.release()
+	listing, listed := release.Manifest[o.Ref]
+	switch {
+	case !listed || tookFreedName(v, o):
+		return NoProof, false
+	case !listing.Latest:
+		return ProofEarlierManifest, release.annotatedOn(o)
 	}
-	_, annotated := o.HelmRelease()
-	return ProofManifest, annotated || writtenByHelm(v, o)
+	return ProofManifest, release.annotatedOn(o) || release.annotatedForOther(o) || (writtenByHelm(v, o) && !detached(v, o))
 }
 
-// recreated proves an object that took the name of one in the latest manifest after this uninstall had
-// deleted that. A database's dying pod puts its Service back in this way, which blocks the next install.
-func recreated(v view, o *Object) (Proof, bool) {
-	if !v.release().Manifest[o.Ref].Latest {
-		return NoProof, false
-	}
-	predecessor, _ := v.traceByName(o.Ref)
-	deletedByThisRun := predecessor.Sent && predecessor.Proof.Reason() == ReasonManifest
-	// Days may have passed since an interrupted run, so what a person or a pipeline has made meanwhile does not count.
-	sinceEarlierRun := v.release().uninstallBeganBefore(o) && writtenByProgram(o)
-	return ProofRecreated, deletedByThisRun || v.traceOf(o.UID).Journaled || sinceEarlierRun
+// tookFreedName reports whether the object is newer than the uninstall of the one that the manifest listed. It may have
+// that one's annotations all the same, as a restored copy does.
+func tookFreedName(v view, o *Object) bool {
+	return (v.nameWasFreed(o.Ref) && !o.Placeholder()) || v.release().uninstallBeganBefore(o)
 }
+
+// detached reports whether an object that lacks Helm's annotations may have been taken out of the release on purpose. An
+// aggregated API that gives an object no UID may not store annotations either.
+func detached(v view, o *Object) bool {
+	return !o.Placeholder() && (v.ownSigns().annotated != No || v.traced(detachedNote(o)))
+}
+
+// lostItsAnnotations reports whether being detached is all that keeps the object from a proof.
+func lostItsAnnotations(v view, o *Object) bool {
+	_, proven := manifest(v, o)
+	return !proven && v.release().Manifest[o.Ref].Latest && !tookFreedName(v, o) && writtenByHelm(v, o)
+}
+
+// detachedNote is journaled, because the objects that still had the annotations are the first to go.
+func detachedNote(o *Object) types.UID { return o.UID + "/detached" }
 
 // earlierManifest is the part of manifest that plain Helm leaves: what only an earlier revision lists.
 func earlierManifest(v view, o *Object) (Proof, bool) {
@@ -42,13 +53,8 @@ func terminatingManifest(v view, o *Object) (Proof, bool) {
 	return proof, proven && o.Deleting()
 }
 
-// recreatedByProgram is recreated for an uninstall that the watcher only saw: a program wrote the object
-// after that began, and no later than the release's pods could have.
-func recreatedByProgram(v view, o *Object) (Proof, bool) {
-	release := v.release()
-	inTime := !o.Created.Before(release.UninstallBegan.Add(-clockSlack)) && o.Created.Before(release.UninstallEnded.Add(podShutdown))
-	return ProofRecreated, release.Manifest[o.Ref].Latest && !release.UninstallBegan.IsZero() && inTime && writtenByProgram(o) && !hasHelmAsManager(v, o)
+// keptData is the part of manifest that an earlier uninstall has kept as data, so that --delete-data can take it later.
+func keptData(v view, o *Object) (Proof, bool) {
+	proof, proven := manifest(v, o)
+	return ProofKeptData, proven && proof == ProofManifest && holdsData(o.Kind) && v.release().annotatedOn(o)
 }
-
-// podShutdown is Kubernetes' default grace period.
-const podShutdown = 30 * time.Second

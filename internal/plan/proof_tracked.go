@@ -9,9 +9,10 @@ import (
 
 var workloadPieces = []Kind{Pod, ReplicaSet, ControllerRevision, Job}
 
-// tracked proves an ownerless piece of a workload by the post-renderer's labels.
+// tracked proves an ownerless piece of a workload by the post-renderer's labels. A copy that a person or
+// a tool has made has those too.
 func tracked(v view, o *Object) (Proof, bool) {
-	if len(o.Owners) > 0 || !slices.Contains(workloadPieces, o.Kind) || o.annotated(track.HelmHook) {
+	if len(o.Owners) > 0 || !slices.Contains(workloadPieces, o.Kind) || o.annotated(track.HelmHook) || suppliedByOthers(v, o) {
 		return NoProof, false
 	}
 	tracking := TrackingOf(o.Labels)

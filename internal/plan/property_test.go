@@ -91,7 +91,9 @@ func drawCluster(t *rapid.T) (truth, Task) {
 		case StatefulSet:
 			o.Set = set
 		case Pod:
-			o.Mounts = []string{oneOf(t, "mount", names...)}
+			having(naming("PersistentVolumeClaim/"+oneOf(t, "mount", names...), oneOf(t, "reads", "Secret/", "ConfigMap/")+oneOf(t, "read", names...)))(o)
+		case Claim:
+			oneOf(t, "bound", none, bound)(o)
 		case Job:
 			o.Succeeded = o.Created
 		}
@@ -231,8 +233,15 @@ func TestNothingGuardedIsDeleted(t *testing.T) {
 			withOwner := !sweeps(task) && slices.ContainsFunc(o.Owners, func(owner Owner) bool { return going.Has(owner.UID) })
 			if o.Kind == Claim && !withOwner {
 				require.True(t, task.DeleteData || inLatestManifest, "%s holds data", uid)
+			}
+			if o.Kind == Claim && o.Spec != nil && !o.Deleting() {
+				require.True(t, task.DeleteData, "%s is bound", uid)
+			}
+			if !withOwner && len(o.Owners) == 0 && !o.Deleting() && (o.Kind == Claim || !inLatestManifest) {
 				for _, pod := range c.objects {
-					require.False(t, pod.Namespace == o.Namespace && slices.Contains(pod.Mounts, o.Name) && !going.Has(pod.UID), "%s mounts %s", pod.UID, uid)
+					uses := pod.Kind == Pod && pod.Namespace == o.Namespace && slices.Contains(pod.Spec.Pointers, Pointer{Ref: Ref{Kind: o.Kind, Name: o.Name}})
+					stays := !going.Has(pod.UID) && !pod.Deleting() && !p.planner.owns(o, pod.UID)
+					require.False(t, uses && stays && reason != ReasonCollateral, "%s uses %s", pod.UID, uid)
 				}
 			}
 		}
@@ -263,13 +272,20 @@ func TestHidingInformationNeverDeletesMore(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		c, task := drawCluster(t)
 		whole := c.plan(task)
-		// The manual states this limit: tidy cannot see that an object owns one of an unreadable kind.
-		c.hidden = drawHidden(t)
-		if slices.ContainsFunc(c.objects, func(o *Object) bool { return c.hidden.Has(o.Kind) && len(o.Owners) > 0 }) &&
-			slices.ContainsFunc(whole.Verdicts, func(v *Verdict) bool { return strings.HasPrefix(v.Detail, "owns ") }) {
+		c.hidden, c.failing = drawHidden(t), oneIn(t, "failing", 2)
+		hiding := c.plan(task)
+		if hiding.AwaitsClaims() || len(hiding.DataAtRisk) > 0 {
+			return // the engine does not begin
+		}
+		// The manual states these limits. A custom kind that cannot be read keeps nothing. Of the kinds that RBAC forbids,
+		// only those that may hold data keep their possible owners, and not from what plain Helm deletes.
+		if slices.ContainsFunc(c.objects, func(o *Object) bool {
+			keepsOwners := !Custom(o.Kind) && (c.failing || (o.Kind == Claim && len(whole.DataAtRisk) == 0))
+			return c.hidden.Has(o.Kind) && len(o.Owners) > 0 && !keepsOwners
+		}) {
 			return
 		}
-		require.Empty(t, withFate(c.plan(task), Goes).Difference(withFate(whole, Goes)), describe(c, whole))
+		require.Empty(t, withFate(hiding, Goes).Difference(withFate(whole, Goes)), describe(c, whole))
 	})
 }
 

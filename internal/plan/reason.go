@@ -1,5 +1,7 @@
 package plan
 
+import "k8s.io/apimachinery/pkg/types"
+
 // Reason says why an object goes, is kept or remains. Scripts read it, so a value never changes.
 type Reason string
 
@@ -59,6 +61,10 @@ type Objection struct {
 
 	// marked is true if someone has put on the object itself that it must stay, or that it is theirs.
 	marked bool
-	// keyToData is true if the guard of that name has seen the pods of a claim use the Secret.
-	keyToData bool
+	// blocks is true if the object ought to go, so that the result is not clean while it stays.
+	blocks bool
+	// user is the live object that uses it, if that is the objection.
+	user *Object
+	// note is a fact that the guard has seen and that will not be visible later, spelt as a UID so that the journal can hold it.
+	note types.UID
 }

@@ -68,20 +68,21 @@ func (d described) applies(asked request, accounts []Ref) bool {
 	return (d.Namespace == "" || d.Namespace == asked.namespace) && d.binds(accounts...)
 }
 
-// allow reports whether one of the accounts may make the request. If none may, unknown says whether
-// one is bound to a role whose rules are not at hand.
-func (r rights) allow(asked request, accounts ...Ref) (allowed, unknown bool) {
+// allow tells whether one of the accounts may make the request. A role whose rules are not at hand may allow anything.
+func (r rights) allow(asked request, accounts ...Ref) Fact {
+	answer := No
 	for _, binding := range r.bindings {
 		if !binding.applies(asked, accounts) {
 			continue
 		}
-		rules, known := r.roles[binding.role()]
+		rules, atHand := r.roles[binding.role()]
 		if slices.ContainsFunc(rules, asked.allowedBy) {
-			return true, false
+			return Yes
+		} else if !atHand {
+			answer = Unknown
 		}
-		unknown = unknown || !known
 	}
-	return false, unknown
+	return answer
 }
 
 func (asked request) allowedBy(rule rbacv1.PolicyRule) bool {
@@ -107,12 +108,12 @@ func (r *Inventory) accounts() []Ref {
 	return accounts.UnsortedList()
 }
 
-// may reports whether one of the accounts may make the request, by the release's stored RBAC or else by
-// the cluster's. unknown is true if it may not as far as can be seen, and some RBAC could not be read.
-func (p *planner) may(asked request, accounts ...Ref) (allowed, unknown bool) {
-	if allowed, _ := p.storedRights().allow(asked, accounts...); allowed || len(accounts) == 0 {
-		return allowed, false
+// may tells whether one of the accounts may make the request, by the release's stored RBAC or else by the cluster's.
+func (p *planner) may(asked request, accounts ...Ref) Fact {
+	if stored := p.storedRights().allow(asked, accounts...); stored == Yes || len(accounts) == 0 {
+		return stored
 	}
+	unknown := false
 	scopes := []Scope{{Kind: ClusterRoleBinding}}
 	if asked.namespace != "" {
 		scopes = append(scopes, Scope{Kind: RoleBinding, Namespace: asked.namespace})
@@ -135,8 +136,10 @@ func (p *planner) may(asked request, accounts ...Ref) (allowed, unknown bool) {
 			known.roles[binding.role()], unknown = slices.Concat(known.roles[binding.role()], rules), unknown || !read
 		}
 	}
-	allowed, _ = known.allow(asked, accounts...)
-	return allowed, unknown && !allowed
+	if answer := known.allow(asked, accounts...); answer == Yes || !unknown {
+		return answer
+	}
+	return Unknown
 }
 
 // liveRules returns what a role in the cluster allows, and whether that is known. A role that does not exist allows nothing.

@@ -11,7 +11,7 @@ import (
 // settle finds what goes. Some rules ask what else goes (a claim asks about its StatefulSet and its
 // pods), so it starts from nothing and repeats until no more is found: no object can vouch for itself.
 func (p *planner) settle() {
-	for {
+	for p.going = nil; ; {
 		next := p.round()
 		if len(next) <= len(p.going) {
 			return
@@ -20,8 +20,8 @@ func (p *planner) settle() {
 	}
 }
 
-// round takes the proven objects and their descendants, then drops those with an owner that stays.
-// Dropping, where it could have added, lets objects that own each other go together.
+// round takes the proven objects and their descendants, then drops those with an owner or a user that
+// stays. Dropping, where it could have added, lets objects that own or use each other go together.
 func (p *planner) round() map[types.UID]Proof {
 	roots, kept := map[types.UID]Proof{}, sets.New[types.UID]()
 	for _, o := range p.Objects {
@@ -34,8 +34,11 @@ func (p *planner) round() map[types.UID]Proof {
 	}
 	for {
 		going, before := p.withDescendants(roots, kept), kept.Len()
+		users := p.usageWithout(going)
 		for uid, proof := range going {
-			if _, objects := liveOwner(p, p.Objects[uid], proof, going); objects {
+			o := p.Objects[uid]
+			_, owned := liveOwner(p, o, proof, going)
+			if _, used := inUse(users, o, proof); owned || (used && !p.exempt(o)) {
 				kept.Insert(uid)
 				delete(roots, uid)
 			}
@@ -80,5 +83,9 @@ func firstProof(v view, o *Object, rules []proofRule) (Proof, bool) {
 
 func (p *planner) mayGo(o *Object, proof Proof) bool {
 	_, guarded := p.checkGuards(o, proof)
-	return !guarded || slices.ContainsFunc(p.Mode.exemptions, func(rule exemption) bool { return rule(p, o) })
+	return !guarded || p.exempt(o)
+}
+
+func (p *planner) exempt(o *Object) bool {
+	return slices.ContainsFunc(p.Mode.exemptions, func(rule exemption) bool { return rule(p, o) })
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	rbacv1 "k8s.io/api/rbac/v1"
 )
@@ -16,6 +17,10 @@ import (
 type Spec struct {
 	Pointers []Pointer `json:"pointers,omitempty"`
 	Words    []Word    `json:"words,omitempty"` // of its containers' commands and arguments
+	// Programs are its containers' images and the names of their variables, as Fold gives them, with spaces between.
+	Programs string `json:"programs,omitempty"`
+	// Arguments are its containers' commands and arguments, likewise. They may hold a password, so they are never stored.
+	Arguments string `json:"-"`
 	// Account is the ServiceAccount that its pods run as. It is empty if the object describes no pods.
 	Account string `json:"account,omitempty"`
 	// Drivers are the CSI drivers that a pod, a volume or a StorageClass names.
@@ -25,8 +30,10 @@ type Spec struct {
 	Rules   []rbacv1.PolicyRule `json:"rules,omitempty"`   // Role, ClusterRole
 	Binding *Binding            `json:"binding,omitempty"` // RoleBinding, ClusterRoleBinding
 	Lock    *Lock               `json:"-"`                 // Lease
+	Storage *Storage            `json:"-"`                 // PersistentVolumeClaim, PersistentVolume
+	Ended   bool                `json:"-"`                 // Pod, Job: it has succeeded or failed
 	Volume  *VolumeUse          `json:"-"`                 // PersistentVolume
-	AsksFor []ReleaseID         `json:"asksFor,omitempty"` // Flux's HelmRelease, Fleet's BundleDeployment
+	AsksFor []ReleaseID         `json:"asksFor,omitempty"` // one of DeploymentKinds
 	Webhook *Ref                `json:"webhook,omitempty"` // CRD: the Service that converts its objects
 }
 
@@ -39,7 +46,7 @@ type Pointer struct {
 }
 
 // Word is a word of an argument that could be an object's name, alone or as namespace/name. An
-// argument may be a password, so only a digest of the name is kept.
+// argument may be a password, so only a digest of the name is kept, and the watcher stores not even that.
 type Word struct {
 	Namespace string `json:"namespace,omitempty"`
 	Digest    string `json:"digest"`
@@ -60,6 +67,23 @@ type Binding struct {
 type Lock struct {
 	Holder  string
 	Expires time.Time // zero if it was never renewed
+}
+
+// Storage is the state of a claim or a volume.
+type Storage struct {
+	// Bound is true once a claim has a volume, or a volume has had a claim. Until then it holds nothing.
+	Bound bool
+	Size  string
+}
+
+// Fold drops case and punctuation, in which a program's field manager differs from its image.
+func Fold(text string) string {
+	return strings.Map(func(char rune) rune {
+		if unicode.IsLetter(char) || unicode.IsDigit(char) {
+			return unicode.ToLower(char)
+		}
+		return -1
+	}, text)
 }
 
 // VolumeUse is the claim that a PersistentVolume is reserved for, and whether it outlives that claim.
@@ -108,9 +132,12 @@ func (d described) points(target Ref, resource string) pointing {
 	}
 	if len(d.Words) > 0 && target.Namespace != "" {
 		qualified := NewWord(target.Namespace, target.Name)
-		bare := here && slices.Contains(namedByBareWord, target.Kind) && slices.Contains(d.Words, Word{Digest: qualified.Digest})
-		note(bare || slices.Contains(d.Words, qualified), false)
+		bare := here && slices.Contains(d.Words, Word{Digest: qualified.Digest})
+		note((bare && slices.Contains(namedByBareWord, target.Kind)) || slices.Contains(d.Words, qualified), false)
+		note(bare && target.Kind == Job, true) // its pods may wait for that Job
 	}
+	note(d.Account != "" && d.account() == target, true)
+	note(d.Binding != nil && d.role() == target, true)
 	for _, rule := range d.Rules {
 		if here && slices.Contains(rule.ResourceNames, target.Name) && covers(rule, resource) {
 			note(true, !slices.ContainsFunc(rule.Verbs, func(verb string) bool { return slices.Contains(writeVerbs, verb) }))

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"strings"
 	"time"
 
@@ -60,6 +61,16 @@ func binding(role, account string) specEdit {
 	}
 }
 
+func mounting(claim string) edit { return having(naming("PersistentVolumeClaim/" + claim)) }
+
+// bound makes a claim hold data.
+func bound(o *Object) {
+	o.Spec = cmp.Or(o.Spec, &Spec{})
+	o.Spec.Storage = &Storage{Bound: true, Size: "8Gi"}
+}
+
+func running(image string) specEdit { return func(s *Spec) { s.Programs = Fold(image) } }
+
 func heldBy(holder string) edit {
 	return func(o *Object) { o.Spec = &Spec{Lock: &Lock{Holder: holder}} }
 }
@@ -78,7 +89,7 @@ func installed(listed ...string) *Inventory {
 	return shop
 }
 
-// withBot gives the release a ServiceAccount, bot, with these rights in every namespace.
+// withBot gives the release an operator, whose ServiceAccount bot has these rights in every namespace.
 func (r *Inventory) withBot(rights ...specEdit) *Inventory {
-	return r.stores("ServiceAccount/bot").stores("ClusterRole/bot", rights...).stores("ClusterRoleBinding/bot", binding("ClusterRole/bot", "bot"))
+	return r.stores("Deployment/operator", runsAs("bot"), running("example/shop-operator:1")).stores("ServiceAccount/bot").stores("ClusterRole/bot", rights...).stores("ClusterRoleBinding/bot", binding("ClusterRole/bot", "bot"))
 }

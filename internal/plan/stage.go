@@ -52,7 +52,7 @@ func (p *planner) followsOwner(v *Verdict) bool {
 	if v.Proof.followsOwner() || v.Fate == CascadeDeleted {
 		return true
 	}
-	_, guarded := p.checkGuards(v.Object, v.Proof)
+	_, guarded := p.objection(v.Object, v.Proof)
 	return guarded && !alreadyDeleted(p, v.Object)
 }
 
@@ -69,6 +69,8 @@ func uninstallStage(v view, verdict *Verdict) Stage {
 		return Containers
 	case early && kind.Group == admissionGroup:
 		return Admission
+	case awaitsPostDeleteHooks(v, verdict):
+		return Hooks
 	case early && goesFirst(v, verdict.Object):
 		return First
 	case verdict.Proof == ProofGenerated, verdict.Proof == ProofLease:
@@ -79,6 +81,16 @@ func uninstallStage(v view, verdict *Verdict) Stage {
 		return Hooks
 	}
 	return Rest
+}
+
+// awaitsPostDeleteHooks reports whether the object is data that --delete-data removes, and that a post-delete hook may
+// back up first. If the hook fails, the claims stay, and so must their passwords.
+func awaitsPostDeleteHooks(v view, verdict *Verdict) bool {
+	o := verdict.Object
+	if !v.options().PostDeleteHooksDue || !verdict.Going() || o.Deleting() || !holdsData(o.Kind) || !deletesData(v, o.Namespace) {
+		return false
+	}
+	return isStorage(o.Kind) || opensData(v, o, func(claim *Object) bool { return isBound(v, claim) != No }) != No
 }
 
 // ownersStage returns the stage by which all that the object descends from has been deleted. It follows a line of

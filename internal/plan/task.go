@@ -32,6 +32,9 @@ type Options struct {
 	// Disposable is for a release that verify has installed, in a namespace of its own. Nothing of it is worth
 	// keeping, and whatever is in that namespace is the release's.
 	Disposable bool
+	// OnTrial is for verify's uninstall, which shows what plain Helm would leave. So the latest manifest goes with
+	// whatever data it holds, and the history that is kept is not there for a rollback.
+	OnTrial bool
 	// DataByLabel lets a Namespace's label helm-tidy/delete-data stand in for DeleteData there.
 	DataByLabel bool
 	// ConfinedTo, if set, is the one namespace about which the release's record is believed.
@@ -48,6 +51,8 @@ type Options struct {
 
 	// DueHooks are the objects of the delete hooks that have yet to be created.
 	DueHooks map[Ref]DeletePolicy
+	// PostDeleteHooksDue is true while a post-delete hook has yet to succeed.
+	PostDeleteHooksDue bool
 	// Closed makes a sweep finish what it has planned already, and take on nothing new.
 	Closed bool
 }

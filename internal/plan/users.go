@@ -3,85 +3,223 @@ package plan
 import (
 	"slices"
 
-	"k8s.io/apimachinery/pkg/util/sets"
+	"k8s.io/apimachinery/pkg/types"
 )
 
-// userThatStays says what stays and uses the object, or why that cannot be ruled out. It returns "" if
-// nothing does. It looks at the other releases' manifests, at the live objects beside it and beside the
-// release and, if it is outside the release's namespace, at the workloads of the whole cluster.
-func userThatStays(v view, o *Object) string {
-	if heldBySomeoneElse(v, o) {
-		return "it is held by " + o.Spec.Lock.Holder
-	}
-	v.recordsRead(o.Namespace) // if they cannot be read, the guard unreadRecords keeps it
-	for _, other := range v.otherReleases() {
-		if slices.ContainsFunc(other.described(), func(d described) bool { return points(v, d, o) != doesNotPoint }) {
-			return other.String() + " uses it too"
-		}
-	}
-
-	namespaces := sets.New(v.release().Namespace, o.Namespace).Delete("")
-	v.askAllOf(namespaces)
-	for _, namespace := range sets.List(namespaces) {
-		if !v.complete(namespace, append([]Kind{Ingress}, workloadKinds...)...) {
-			return "what uses it cannot be told, as the workloads in " + namespace + " could not be read"
-		}
-	}
-	if o.Namespace != v.release().Namespace {
-		v.ask(Scope{Kind: Deployment}, Scope{Kind: StatefulSet}, Scope{Kind: DaemonSet})
-	}
-	var users, unread []string
-	for other := range v.objects() {
-		switch {
-		case other == o, v.goes(other.UID):
-		case slices.Contains(other.Backends, o.Ref):
-			users = append(users, other.Qualified())
-		case !mayPoint(other), !namespaces.Has(other.Namespace) && (o.Namespace == v.release().Namespace || !isWorkload(other.Kind)):
-		case !v.specKnown(other):
-			unread = append(unread, other.Qualified())
-		case points(v, other.described(), o) != doesNotPoint:
-			users = append(users, other.Qualified())
-		}
-	}
-	switch {
-	case len(users) > 0:
-		return slices.Min(users) + " uses it, and stays"
-	case len(unread) > 0:
-		return "what uses it cannot be told, as " + slices.Min(unread) + " could not be read"
-	}
-	return ""
+// use says whether something that stays refers to an object.
+type use struct {
+	Fact
+	// detail completes "The object …", unless the Fact is No.
+	detail string
+	user   *Object // if it is a live object
 }
 
-// mayPoint leaves out the kinds that name nothing, and old ReplicaSets, for which their pods and Deployment speak.
-func mayPoint(o *Object) bool {
-	if o.Kind == ReplicaSet && len(o.Owners) > 0 {
-		return false
+var unused = use{Fact: No}
+
+// or prefers a known user to a doubt.
+func (u use) or(other use) use {
+	if u.Fact.or(other.Fact) == u.Fact {
+		return u
 	}
-	return Custom(o.Kind) || isWorkload(o.Kind) || o.Kind == Ingress || o.Kind == ServiceAccount || o.Kind == Role
+	return other
 }
 
-// secretsUsedWith returns the Secrets that the pods of a claim use, as far as the stored manifests and the
-// live objects that have been read in full show. One of them may hold the password to the claim's data.
-func secretsUsedWith(v view, claim *Object) sets.Set[Ref] {
-	secrets := sets.New[Ref]()
-	consider := func(d described, set *ClaimSet) {
-		madeBySet := set != nil && (statefulSet{ClaimSet: *set, ref: d.Ref}).names(claim)
-		if d.home != claim.Namespace || (!madeBySet && points(v, d, claim) == doesNotPoint) {
-			return
+// usage answers who uses what, for one choice of the objects that stay. It reads a listing only when a question needs it.
+type usage struct {
+	*planner
+	stays  func(*Object) bool
+	scopes map[Scope]stayers
+}
+
+// stayers are the objects of one listing that stay.
+type stayers struct {
+	references
+	unread []*Object
+}
+
+// usageWithout takes all to stay but these objects.
+func (p *planner) usageWithout(going map[types.UID]Proof) *usage {
+	return &usage{planner: p, scopes: map[Scope]stayers{}, stays: func(o *Object) bool {
+		_, goes := going[o.UID]
+		return !goes
+	}}
+}
+
+func (u *usage) stayersIn(scope Scope) stayers {
+	found, ok := u.scopes[scope]
+	if ok {
+		return found
+	}
+	u.ask(scope)
+	found.references = references{}
+	for _, o := range u.within(scope) {
+		if !u.stays(o) {
+			continue
 		}
-		for _, pointer := range d.Pointers {
-			if pointer.Kind == Secret && !pointer.UseOnly {
-				secrets.Insert(Ref{Kind: Secret, Namespace: claim.Namespace, Name: pointer.Name})
+		if u.specKnown(o) {
+			found.add(o.described())
+		} else {
+			found.unread = append(found.unread, o)
+		}
+	}
+	u.scopes[scope] = found
+	return found
+}
+
+// of looks for users among the live objects, in the other releases' manifests and, if asked, in the history that is kept.
+func (u *usage) of(o *Object, history bool) use {
+	if u.Disposable && o.Namespace == u.Release.Namespace {
+		return unused // the whole namespace goes
+	}
+	found := u.amongLive(o, true)
+	if found.Fact == Yes || (userKinds[o.Kind] == nil && !isBinding(o.Kind)) {
+		return found
+	}
+	u.recordsRead(o.Namespace) // if they cannot be read, the guard unreadRecords keeps what rests on them
+	for _, target := range u.targets(o) {
+		for _, other := range u.Others {
+			if other.reaches(target.Namespace) || target.Namespace == "" || other.Namespace == u.Release.Namespace {
+				if len(u.referencesBy(other).to(u, target)) > 0 {
+					return use{Fact: Yes, detail: through(o, target) + "is used by " + other.String()}
+				}
+			}
+		}
+		if !history {
+			continue
+		}
+		if users := u.lastManifest().to(u, target); len(users) > 0 {
+			first := slices.MinFunc(users, func(a, b described) int { return a.Compare(b.Ref) })
+			return use{Fact: Yes, detail: through(o, target) + "is needed by " + first.String() + " after a rollback"}
+		}
+	}
+	return found
+}
+
+// targets returns the names whose users need the object: its own or, for a binding, those of its ServiceAccounts.
+func (u *usage) targets(o *Object) []Ref {
+	if !isBinding(o.Kind) {
+		return []Ref{o.Ref}
+	}
+	if !u.specKnown(o) {
+		return nil
+	}
+	return o.described().boundAccounts()
+}
+
+func through(o *Object, target Ref) string {
+	if target == o.Ref {
+		return ""
+	}
+	return "gives rights to " + target.String() + ", which "
+}
+
+// amongLive with further also looks at custom resources and the like.
+func (u *usage) amongLive(o *Object, further bool) use {
+	found := u.outsideSpecs(o)
+	if isBinding(o.Kind) && !u.specKnown(o) {
+		return use{detail: "may be in use: its subjects could not be read"}
+	}
+	for _, target := range u.targets(o) {
+		for _, scope := range userScopes(target) {
+			found = found.or(u.usersIn(o, target, scope))
+			if !u.Complete(scope) {
+				found = found.or(use{detail: "may be in use: " + couldNotList(u, []Kind{scope.Kind}, scope.Namespace)})
+			}
+		}
+		if !further {
+			continue
+		}
+		for _, scope := range u.furtherUserScopes(target) {
+			if seen := u.usersIn(o, target, scope); seen.Fact == Yes {
+				found = found.or(seen)
 			}
 		}
 	}
-	for _, d := range v.stored() {
-		consider(d, v.release().Manifest[d.Ref].Set)
+	return found
+}
+
+// usersIn leaves out the object's own dependents, as a Job's pods may name their Job. It also leaves out what is being
+// deleted, unless that pins a claim or a volume.
+func (u *usage) usersIn(o *Object, target Ref, scope Scope) use {
+	counts := func(user *Object) bool {
+		return user != o && (!user.Deleting() || isStorage(o.Kind)) && !u.ancestors(user).Has(o.UID)
 	}
-	for _, o := range v.inNamespace(claim.Namespace) {
-		if isWorkload(o.Kind) && o.Spec != nil {
-			consider(o.described(), o.Set)
+	staying := u.stayersIn(scope)
+	var users []*Object
+	for _, d := range staying.to(u, target) {
+		if user := u.byRef[d.Ref]; counts(user) && (target == o.Ref || d.Account != "" || Custom(d.Kind)) {
+			users = append(users, user)
 		}
 	}
-	return secrets
+	if len(users) > 0 {
+		user := u.topmost(slices.MinFunc(users, func(a, b *Object) int { return a.Compare(b.Ref) }))
+		return usedBy(o, target, user)
+	}
+	if i := slices.IndexFunc(staying.unread, counts); i >= 0 {
+		return use{detail: "may be in use: " + staying.unread[i].Qualified() + " could not be read"}
+	}
+	return unused
+}
+
+func usedBy(o *Object, target Ref, user *Object) use {
+	name := user.String()
+	if user.Namespace != o.Namespace {
+		name = user.Qualified()
+	}
+	return use{Fact: Yes, detail: through(o, target) + "is used by " + name + ", which stays", user: user}
+}
+
+// topmost returns the workload that a person would know a pod by.
+func (u *usage) topmost(user *Object) *Object {
+	for range workloadKinds { // owners may form a cycle
+		if owners := u.liveOwners(user); len(owners) == 1 && isWorkload(owners[0].Kind) && u.stays(owners[0]) {
+			user = owners[0]
+		}
+	}
+	return user
+}
+
+// outsideSpecs covers the uses that are no field with the object's name: a StatefulSet's claims, a webhook's Service, and
+// a Lease's holder.
+func (u *usage) outsideSpecs(o *Object) use {
+	switch o.Kind {
+	case Claim:
+		for _, set := range u.statefulSets(o.Namespace) {
+			if set.live != nil && u.stays(set.live) && set.names(o) {
+				return usedBy(o, o.Ref, set.live)
+			}
+		}
+	case Service:
+		for _, kind := range []Kind{ValidatingWebhook, MutatingWebhook, APIService} {
+			for _, caller := range u.within(Scope{Kind: kind}) {
+				if u.stays(caller) && slices.Contains(caller.Backends, o.Ref) {
+					return usedBy(o, o.Ref, caller)
+				}
+			}
+		}
+	case Lease:
+		if heldBySomeoneElse(u, o) {
+			return use{Fact: Yes, detail: "is held by " + o.Spec.Lock.Holder}
+		}
+	}
+	return unused
+}
+
+// referencesBy is worked out once in a run for each of the other releases.
+func (p *planner) referencesBy(other *Inventory) references {
+	if p.othersReferences[other] == nil {
+		p.othersReferences[other] = referencesOf(other.described())
+	}
+	return p.othersReferences[other]
+}
+
+// lastManifest has what a rollback would create again.
+func (p *planner) lastManifest() references {
+	if p.lastReferences == nil {
+		p.lastReferences = referencesOf(slices.DeleteFunc(slices.Clone(p.stored()), func(d described) bool {
+			_, listed := p.Release.Manifest[d.Ref]
+			return !listed
+		}))
+	}
+	return p.lastReferences
 }

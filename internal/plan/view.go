@@ -21,6 +21,7 @@ type view interface {
 	listedByOther(Ref) *Inventory
 	// began is when the run began, by the API server's clock.
 	began() time.Time
+	now() time.Time
 
 	objects() iter.Seq[*Object]
 	byUID(types.UID) *Object
@@ -29,6 +30,8 @@ type view interface {
 	inNamespace(string) []*Object
 	typeOf(Kind) Type
 	liveOwners(*Object) []*Object
+	takenWith(*Object) []*Object
+	failedKinds(namespace string) []Kind
 	walk(roots []*Object, visit func(dependent *Object) bool)
 	// complete reports whether the listings of these kinds in the namespace have been read.
 	complete(namespace string, kinds ...Kind) bool
@@ -38,6 +41,8 @@ type view interface {
 
 	// goes reports whether the object has been found to go so far. The answer can only turn to true.
 	goes(types.UID) bool
+	somePodGoes() bool
+	risksOf(types.UID) []DataAtRisk
 	// proofOf returns the proof of an object that goes, or that went.
 	proofOf(types.UID) Proof
 	// shields reports whether the object's orphan finalizer will let its dependents outlive it.
@@ -51,21 +56,25 @@ type view interface {
 	traceOf(types.UID) Trace
 	traceByName(Ref) (Trace, bool)
 	seenToGo(types.UID) bool
+	nameWasFreed(Ref) bool
+	// podsEndedAt is zero unless this run has seen the last of its pods go.
+	podsEndedAt() time.Time
 	wasOrphaned(types.UID) bool
 	wasLease(types.UID) bool
 	createdHook(types.UID) (CreatedHook, bool)
 
 	// These leave a question for the caller if nobody has looked, and meanwhile give the answer that deletes less.
 	ownerGone(dependent *Object, owner Owner) bool
-	mountsKnown(namespace string) bool
+	claimsWithinReachOf(*Object) (owned []*Object, listed bool)
+	unreadOwnerKinds(*Object) []Kind
+	claimUsersIn(namespace string) claimUsers
 	recordsRead(namespace string) bool
 	allRecordsRead() bool
 	specKnown(*Object) bool
 	contents(container *Object) Collateral
-	may(asked request, accounts ...Ref) (allowed, unknown bool)
+	may(asked request, accounts ...Ref) Fact
 	// These only leave the question. The answer shows in complete.
 	ask(...Scope)
-	askAllOf(namespaces sets.Set[string])
 
 	// These are worked out once for each plan.
 	statefulSets(namespace string) []statefulSet
@@ -79,20 +88,24 @@ type view interface {
 	someClaimGoes() bool
 }
 
-func (p *planner) options() Options                 { return p.Options }
-func (p *planner) release() *Inventory              { return p.Release }
-func (p *planner) otherReleases() []*Inventory      { return p.Others }
-func (p *planner) listedByOther(ref Ref) *Inventory { return p.listedBy[ref] }
-func (p *planner) began() time.Time                 { return p.Began }
-func (p *planner) objects() iter.Seq[*Object]       { return maps.Values(p.Objects) }
-func (p *planner) byUID(uid types.UID) *Object      { return p.Objects[uid] }
-func (p *planner) byName(ref Ref) *Object           { return p.byRef[ref] }
-func (p *planner) inScope(scope Scope) []*Object    { return p.byScope[scope] }
-func (p *planner) traceOf(uid types.UID) Trace      { return p.Traced[uid] }
-func (p *planner) seenToGo(uid types.UID) bool      { return p.Gone.Has(uid) }
-func (p *planner) typeOf(kind Kind) Type            { return p.TypeOf(kind) }
-func (p *planner) ask(scopes ...Scope)              { p.questions.Scopes.Insert(scopes...) }
-func (p *planner) wasLease(uid types.UID) bool      { return p.leases.Has(uid) }
+func (p *planner) options() Options                   { return p.Options }
+func (p *planner) release() *Inventory                { return p.Release }
+func (p *planner) otherReleases() []*Inventory        { return p.Others }
+func (p *planner) listedByOther(ref Ref) *Inventory   { return p.listedBy[ref] }
+func (p *planner) began() time.Time                   { return p.Began }
+func (p *planner) now() time.Time                     { return p.Now }
+func (p *planner) objects() iter.Seq[*Object]         { return maps.Values(p.Objects) }
+func (p *planner) byUID(uid types.UID) *Object        { return p.Objects[uid] }
+func (p *planner) byName(ref Ref) *Object             { return p.byRef[ref] }
+func (p *planner) inScope(scope Scope) []*Object      { return p.byScope[scope] }
+func (p *planner) traceOf(uid types.UID) Trace        { return p.Traced[uid] }
+func (p *planner) seenToGo(uid types.UID) bool        { return p.Gone.Has(uid) }
+func (p *planner) typeOf(kind Kind) Type              { return p.TypeOf(kind) }
+func (p *planner) ask(scopes ...Scope)                { p.questions.Scopes.Insert(scopes...) }
+func (p *planner) nameWasFreed(ref Ref) bool          { return p.freed.Has(ref) }
+func (p *planner) podsEndedAt() time.Time             { return p.podsEnded }
+func (p *planner) risksOf(uid types.UID) []DataAtRisk { return p.atRisk[uid] }
+func (p *planner) wasLease(uid types.UID) bool        { return p.leases.Has(uid) }
 func (p *planner) wasOrphaned(uid types.UID) bool {
 	return p.orphaned.Has(uid) || p.traced(orphanNote(uid))
 }
@@ -165,13 +178,13 @@ func (p *planner) ownerGone(o *Object, owner Owner) bool {
 	return p.traced(owner.UID) && p.complete(p.Release.Namespace, owner.Kind)
 }
 
-// mountsKnown reports whether the namespace's pods have been read with their volumes.
-func (p *planner) mountsKnown(namespace string) bool {
-	known := p.Mounts.Has(namespace) && p.complete(namespace, Pod)
-	if !known {
-		p.questions.Mounts.Insert(namespace)
+func (p *planner) somePodGoes() bool {
+	for uid := range p.going {
+		if p.Objects[uid].Kind == Pod {
+			return true
+		}
 	}
-	return known
+	return false
 }
 
 // recordsRead reports whether otherReleases has what the releases stored in the namespace list. "" is all namespaces.
@@ -191,10 +204,6 @@ func (p *planner) specKnown(o *Object) bool {
 		p.questions.Specs.Insert(o.UID)
 	}
 	return o.Spec != nil
-}
-
-func (p *planner) askAllOf(namespaces sets.Set[string]) {
-	maps.Copy(p.questions.Scopes, p.Everything(namespaces, false))
 }
 
 // inNamespace returns the objects in a namespace, ordered by name.

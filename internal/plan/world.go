@@ -36,6 +36,7 @@ type World struct {
 	ByName      sets.Set[Scope] // scopes without a listing, whose named objects were all read one by one
 	Objects     map[types.UID]*Object
 	Read        sets.Set[Scope]     // listings that succeeded at the last try
+	Failed      sets.Set[Scope]     // listings that did not, for another cause than RBAC
 	Mounts      sets.Set[string]    // namespaces whose pods were read with their volumes
 	Gone        sets.Set[types.UID] // seen to go
 	Missing     sets.Set[OwnerKey]  // owners that were looked up and not found
@@ -53,7 +54,7 @@ type World struct {
 func NewWorld() *World {
 	return &World{
 		Objects: map[types.UID]*Object{}, Memory: newMemory(), Unserved: map[Kind]Type{}, ByName: sets.New[Scope](),
-		Read: sets.New[Scope](), Mounts: sets.New[string](), Gone: sets.New[types.UID](),
+		Read: sets.New[Scope](), Failed: sets.New[Scope](), Mounts: sets.New[string](), Gone: sets.New[types.UID](),
 		Missing: sets.New[OwnerKey](), Alive: sets.New[types.UID](),
 	}
 }

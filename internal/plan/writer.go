@@ -48,7 +48,15 @@ func writerOf(manager string) writer {
 
 // writtenByProgram reports whether a program is among the object's field managers, and no supplier is. A
 // Secret that someone applied with kubectl is theirs, even if an operator has annotated it since.
-func writtenByProgram(o *Object) bool {
-	is := func(sort writer) func(string) bool { return func(name string) bool { return writerOf(name) == sort } }
-	return slices.ContainsFunc(o.Managers, is(program)) && !slices.ContainsFunc(o.Managers, is(supplier))
+func writtenByProgram(v view, o *Object) bool {
+	return len(programsOf(o)) > 0 && !slices.ContainsFunc(o.Managers, func(name string) bool { return writerOf(name) == supplier || isHelm(v, name) })
+}
+
+func programsOf(o *Object) []string {
+	return slices.DeleteFunc(slices.Clone(o.Managers), func(name string) bool { return writerOf(name) != program })
+}
+
+// suppliedByOthers reports whether a supplier other than Helm is among the object's field managers.
+func suppliedByOthers(v view, o *Object) bool {
+	return slices.ContainsFunc(o.Managers, func(name string) bool { return writerOf(name) == supplier && !isHelm(v, name) })
 }

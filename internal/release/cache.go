@@ -14,7 +14,7 @@ import (
 )
 
 // cacheFormat is in the file's name. Change it whenever the type revision, or how it is filled, changes.
-const cacheFormat = 2
+const cacheFormat = 3
 
 // cache remembers what other releases' records list, by UID and resourceVersion, in one file for each
 // cluster. It only saves time, so a file that cannot be read or written is no error.

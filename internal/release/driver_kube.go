@@ -48,7 +48,7 @@ func (d kubeDriver) heads(ctx context.Context, namespace string, selector labels
 func (d kubeDriver) record(m metav1.ObjectMeta, stored []byte) *record {
 	raw, err := unpack(stored)
 	r := newRecord(d.stamp(m.Namespace, m.Name, m.UID, m.ResourceVersion, m.Labels), m.Labels, raw, err)
-	r.created = m.CreationTimestamp.Time
+	r.created, r.manager = m.CreationTimestamp.Time, creatorOf(m)
 	return r
 }
 

@@ -76,6 +76,7 @@ func (h *History) read() (err error) {
 	h.Inventory = inventory.Inventory
 	h.FleetBundle = latest.body.Chart.Metadata.Annotations["fleet.cattle.io/bundle-id"]
 	h.readTimes()
+	h.readInstaller()
 	journal := readJournal(latest)
 	if latest.body.Info.Status != helm.StatusUninstalled || unfinished(journal) {
 		h.journal = &journal
@@ -112,6 +113,9 @@ func (h *History) latest() *record { return h.records[len(h.records)-1] }
 func (h *History) Latest() (uid, resourceVersion string, status helm.Status) {
 	return h.latest().uid, h.latest().resourceVersion, h.latest().status
 }
+
+// Revision returns the number of the latest revision.
+func (h *History) Revision() int { return h.latest().revision }
 
 // Unchanged reports whether the release's records are still those that were read.
 func (h *History) Unchanged(ctx context.Context) (bool, error) {

@@ -82,6 +82,9 @@ type workloadSpec struct {
 		Metadata documentMeta `json:"metadata"`
 		Spec     workloadSpec `json:"spec"`
 	} `json:"jobTemplate"`
+	Retention struct {
+		WhenDeleted looseText `json:"whenDeleted"`
+	} `json:"persistentVolumeClaimRetentionPolicy"`
 	VolumeClaimTemplates []struct {
 		Metadata documentMeta `json:"metadata"`
 	} `json:"volumeClaimTemplates"`
@@ -181,7 +184,7 @@ func (e *entry) read(workload workloadSpec) {
 		e.Selector = &selector
 	}
 	if e.Ref.Kind == plan.StatefulSet {
-		e.Set = &plan.ClaimSet{Labels: selector.MatchLabels}
+		e.Set = &plan.ClaimSet{Labels: selector.MatchLabels, Disposable: workload.Retention.WhenDeleted == "Delete"}
 		for _, template := range workload.VolumeClaimTemplates {
 			e.Set.Templates = append(e.Set.Templates, string(template.Metadata.Name))
 		}

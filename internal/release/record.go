@@ -29,6 +29,7 @@ type record struct {
 	stamp
 	labels  map[string]string
 	created time.Time // zero under the SQL driver
+	manager string    // the field manager that created it; empty under the SQL driver
 	raw     []byte    // the JSON
 	body    body
 	corrupt error

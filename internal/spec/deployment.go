@@ -2,8 +2,6 @@ package spec
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"fmt"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
@@ -11,23 +9,22 @@ import (
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
-// Helm takes no longer name, so Flux cuts one that is longer and ends it with a hash.
-const (
-	longestReleaseName = 53
-	fluxKeeps          = 40
-)
-
-// askedByFlux returns the release that a HelmRelease installs.
+// askedByFlux returns the release that a HelmRelease names, and none if it is for another cluster. Flux shortens a name
+// that is too long for Helm; such a release is known by Flux's marks on its objects.
 func askedByFlux(object *unstructured.Unstructured) []plan.ReleaseID {
+	if remote, _, _ := unstructured.NestedMap(object.Object, "spec", "kubeConfig"); len(remote) > 0 {
+		return nil
+	}
 	target, name := text(object, "spec", "targetNamespace"), object.GetName()
 	if target != "" {
 		name = target + "-" + name
 	}
-	name = cmp.Or(text(object, "spec", "releaseName"), name)
-	if len(name) > longestReleaseName {
-		name = fmt.Sprintf("%s-%.6x", name[:fluxKeeps], sha256.Sum256([]byte(name)))
-	}
-	return []plan.ReleaseID{{Name: name, Namespace: cmp.Or(target, object.GetNamespace())}}
+	return []plan.ReleaseID{{Name: cmp.Or(text(object, "spec", "releaseName"), name), Namespace: cmp.Or(target, object.GetNamespace())}}
+}
+
+// askedByK3s returns the release that a HelmChart installs, which always has the HelmChart's name.
+func askedByK3s(object *unstructured.Unstructured) []plan.ReleaseID {
+	return []plan.ReleaseID{{Name: object.GetName(), Namespace: cmp.Or(text(object, "spec", "targetNamespace"), object.GetNamespace())}}
 }
 
 // askedByFleet returns the release that a BundleDeployment installs, and the one that it says it has installed.

@@ -44,6 +44,9 @@ var pointerFields = []struct {
 	{path: ".serviceAccountName", kind: plan.ServiceAccount, useOnly: true},
 	{path: ".volumeName", kind: plan.Volume, useOnly: true},
 	{path: ".storageClassName", kind: plan.StorageClass, useOnly: true},
+	{path: ".priorityClassName", kind: plan.PriorityClass, useOnly: true},
+	{path: ".runtimeClassName", kind: plan.RuntimeClass, useOnly: true},
+	{path: ".ingressClassName", kind: plan.IngressClass, useOnly: true},
 }
 
 // ignoredFields are the top-level fields that say nothing of what an object needs.
@@ -78,6 +81,10 @@ func readField(s *plan.Spec, path, value, namespace string) {
 	switch {
 	case strings.HasSuffix(path, "ontainers.args"), strings.HasSuffix(path, "ontainers.command"):
 		readWords(s, value)
+		addFolded(&s.Arguments, value)
+		return
+	case strings.HasSuffix(path, "ontainers.image"), strings.HasSuffix(path, "ontainers.env.name"):
+		addFolded(&s.Programs, value)
 		return
 	case strings.HasSuffix(path, ".csi.driver"):
 		s.Drivers = append(s.Drivers, value)
@@ -94,6 +101,12 @@ func readField(s *plan.Spec, path, value, namespace string) {
 	}
 }
 
+func addFolded(list *string, text string) {
+	if folded := plan.Fold(text); !strings.Contains(*list, folded) {
+		*list += folded + " "
+	}
+}
+
 const (
 	namePattern      = `[a-z0-9](?:[-.a-z0-9]{0,251}[a-z0-9])?`
 	namespacePattern = `[a-z0-9](?:[-a-z0-9]{0,61}[a-z0-9])?`
@@ -103,14 +116,18 @@ var (
 	objectName = regexp.MustCompile(`^` + namePattern + `$`)
 	// A variable before the slash, as in $(POD_NAMESPACE)/name, is taken for the pod's own namespace.
 	wordPattern = regexp.MustCompile(`^(?:(` + namespacePattern + `)/|\$[({]?\w+[)}]?/)?(` + namePattern + `)$`)
+	// kindPrefix is how kubectl is told the kind, as in `kubectl wait job/migrate`.
+	kindPrefix = regexp.MustCompile(`^(?i:jobs?|leases?)(?:\.[a-z0-9.]+)?/`)
 )
 
 // readWords splits at what parts a flag from its value, the items of a list, and the words of a shell script.
 func readWords(s *plan.Spec, argument string) {
 	for field := range strings.FieldsFuncSeq(argument, func(char rune) bool { return strings.ContainsRune("=,; \t\r\n\"'", char) }) {
-		if match := wordPattern.FindStringSubmatch(field); match != nil {
-			if word := plan.NewWord(match[1], match[2]); !slices.Contains(s.Words, word) {
-				s.Words = append(s.Words, word)
+		for _, field := range slices.Compact([]string{field, kindPrefix.ReplaceAllString(field, "")}) {
+			if match := wordPattern.FindStringSubmatch(field); match != nil {
+				if word := plan.NewWord(match[1], match[2]); !slices.Contains(s.Words, word) {
+					s.Words = append(s.Words, word)
+				}
 			}
 		}
 	}

@@ -4,8 +4,10 @@ package spec
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
 	coordinationv1 "k8s.io/api/coordination/v1"
 	corev1 "k8s.io/api/core/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -38,9 +40,22 @@ func Read(kind plan.Kind, object *unstructured.Unstructured) *plan.Spec {
 		s.AsksFor = askedByFlux(object)
 	case plan.FleetBundleDeployment:
 		s.AsksFor = askedByFleet(object)
+	case plan.K3sHelmChart:
+		s.AsksFor = askedByK3s(object)
 	default:
 		readFields(s, object)
 		s.Account = account(kind, object)
+	}
+	switch kind {
+	case plan.Claim:
+		s.Storage = claimStorage(as[corev1.PersistentVolumeClaim](object))
+	case plan.Pod:
+		phase := corev1.PodPhase(text(object, "status", "phase"))
+		s.Ended = phase == corev1.PodSucceeded || phase == corev1.PodFailed
+	case plan.Job:
+		s.Ended = slices.ContainsFunc(as[batchv1.Job](object).Status.Conditions, func(c batchv1.JobCondition) bool {
+			return (c.Type == batchv1.JobComplete || c.Type == batchv1.JobFailed) && c.Status == corev1.ConditionTrue
+		})
 	}
 	return s
 }
@@ -58,8 +73,9 @@ func text(object *unstructured.Unstructured, path ...string) string {
 
 // podSpecs says where each of Kubernetes' workloads has its pods' spec.
 var podSpecs = map[plan.Kind][]string{
-	plan.Pod:     {"spec"},
-	plan.CronJob: {"spec", "jobTemplate", "spec", "template", "spec"},
+	plan.Pod:         {"spec"},
+	plan.PodTemplate: {"template", "spec"},
+	plan.CronJob:     {"spec", "jobTemplate", "spec", "template", "spec"},
 }
 
 // account also serves the custom kinds that have a pod template where a Deployment has it.
@@ -86,7 +102,21 @@ func lock(lease coordinationv1.LeaseSpec) *plan.Lock {
 	return state
 }
 
+// claimStorage counts a claim that names a volume as bound, whatever its phase: it is about to be, or it was.
+func claimStorage(claim *corev1.PersistentVolumeClaim) *plan.Storage {
+	size := claim.Status.Capacity.Storage()
+	if size.IsZero() {
+		size = claim.Spec.Resources.Requests.Storage()
+	}
+	phase := claim.Status.Phase
+	return &plan.Storage{Bound: claim.Spec.VolumeName != "" || phase == corev1.ClaimBound || phase == corev1.ClaimLost, Size: size.String()}
+}
+
 func readVolume(s *plan.Spec, volume corev1.PersistentVolumeSpec) {
+	s.Storage = &plan.Storage{Bound: volume.ClaimRef != nil && volume.ClaimRef.UID != "", Size: volume.Capacity.Storage().String()}
+	if volume.StorageClassName != "" {
+		s.Pointers = []plan.Pointer{{Ref: plan.Ref{Kind: plan.StorageClass, Name: volume.StorageClassName}, UseOnly: true}}
+	}
 	if volume.CSI != nil {
 		s.Drivers = []string{volume.CSI.Driver}
 	}

@@ -2,7 +2,6 @@ package spec
 
 import (
 	"encoding/json"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -50,6 +49,8 @@ func TestAnArgumentIsSplitIntoWholeWords(t *testing.T) {
 		"--lock=$(POD_NAMESPACE)/lock":  {bare("lock")},
 		"--secrets=a,b":                 {bare("a"), bare("b")},
 		"run  web-tls; exit":            {bare("run"), bare("web-tls"), bare("exit")},
+		"job/migrate":                   {plan.NewWord("job", "migrate"), bare("migrate")},
+		"jobs.batch/migrate":            {bare("migrate")},
 		"--config=/etc/tls":             nil,
 		"--url=https://tls":             nil,
 		"--tls":                         nil,
@@ -83,7 +84,7 @@ func TestWhichReleaseAHelmReleaseAsksFor(t *testing.T) {
 	assert.Equal(t, plan.ReleaseID{Name: "shop", Namespace: "flux"}, asked(""))
 	assert.Equal(t, plan.ReleaseID{Name: "demo-shop", Namespace: "demo"}, asked("targetNamespace: demo"))
 	assert.Equal(t, plan.ReleaseID{Name: "store", Namespace: "demo"}, asked("targetNamespace: demo, releaseName: store"))
-	assert.Regexp(t, "^a{40}-[0-9a-f]{12}$", asked("targetNamespace: "+strings.Repeat("a", 60)).Name)
+	assert.Empty(t, read(t, plan.FluxHelmRelease, "{metadata: {name: shop}, spec: {kubeConfig: {secretRef: {name: edge}}}}").AsksFor)
 }
 
 func TestWhichReleasesABundleDeploymentAsksFor(t *testing.T) {
@@ -93,4 +94,19 @@ func TestWhichReleasesABundleDeploymentAsksFor(t *testing.T) {
 	assert.Equal(t, []plan.ReleaseID{{Name: "shop"}}, asked(""))
 	assert.Equal(t, []plan.ReleaseID{{Name: "store", Namespace: "demo"}, {Name: "old", Namespace: "before"}},
 		asked("spec: {options: {defaultNamespace: demo, helm: {releaseName: store}}}, status: {release: 'before/old:3'}"))
+}
+
+func TestWhenAClaimCountsAsBound(t *testing.T) {
+	for document, want := range map[string]plan.Storage{
+		"{spec: {resources: {requests: {storage: 1Gi}}}, status: {phase: Pending}}":                        {Size: "1Gi"},
+		"{spec: {volumeName: disk, resources: {requests: {storage: 1Gi}}}, status: {phase: Pending}}":      {Bound: true, Size: "1Gi"},
+		"{spec: {resources: {requests: {storage: 1Gi}}}, status: {phase: Lost, capacity: {storage: 8Gi}}}": {Bound: true, Size: "8Gi"},
+	} {
+		assert.Equal(t, &want, read(t, plan.Claim, document).Storage, document)
+	}
+}
+
+func TestAContainersProgramsAreItsImageItsArgumentsAndTheNamesOfItsVariables(t *testing.T) {
+	s := read(t, plan.Deployment, deploymentWith("containers: [{image: 'example/Spilo:16', command: [/bin/run-it], env: [{name: PATRONI_SCOPE, value: db}]}]"))
+	assert.Equal(t, []string{"patroniscope examplespilo16 ", "binrunit "}, []string{s.Programs, s.Arguments})
 }

@@ -45,9 +45,9 @@ func (s Summary) Print(out io.Writer, report *uninstall.Report) error {
 		})
 		switch {
 		case release.NotFound && release.Error == "":
-			paragraphs = append(paragraphs, subject+" was not found.", s.table(objects, release.Namespace))
+			paragraphs = append(append(paragraphs, subject+" was not found."), s.listing(objects, release.Namespace, report.DryRun)...)
 		case release.NotFound:
-			paragraphs = append(paragraphs, s.table(objects, release.Namespace))
+			paragraphs = append(paragraphs, s.listing(objects, release.Namespace, report.DryRun)...)
 		case release.Error != "" && !strings.Contains(report.Error, release.Error):
 			paragraphs = append(paragraphs, s.fit(subject+" was "+escape.Line(release.Error)+".", 0))
 		case release.Error == "" || len(objects) > 0:
@@ -84,10 +84,25 @@ func (s Summary) section(result uninstall.Release, subject string, objects []uni
 	case found[uninstall.Remaining]+found[uninstall.Planned] == 0 && found[uninstall.Removed] > 0:
 		verdict = s.Palette.Paint(Yellow, "is not proved clean")
 	}
-	return []string{
-		s.fit(fmt.Sprintf("%s %s: %s.", subject, verdict, tally), 0), s.table(objects, result.Namespace),
-		s.keptHints(objects), s.fit(shortcut(objects, dryRun), 0), s.advice(objects),
+	return slices.Concat([]string{s.fit(fmt.Sprintf("%s %s: %s.", subject, verdict, tally), 0)}, s.listing(objects, result.Namespace, dryRun), []string{s.advice(objects)})
+}
+
+// listing sets the unproven objects apart, so that nobody pastes their commands along with the release's own.
+func (s Summary) listing(objects []uninstall.Object, namespace string, dryRun bool) []string {
+	var own, unproven []uninstall.Object
+	for _, o := range objects {
+		if o.Outcome == uninstall.Kept && o.Reason == uninstall.ReasonUnproven {
+			unproven = append(unproven, o)
+		} else {
+			own = append(own, o)
+		}
 	}
+	paragraphs := []string{s.table(own, namespace), s.keptHints("If you do not need what was kept:", own), s.fit(shortcut(own, dryRun), 0)}
+	if len(unproven) == 0 {
+		return paragraphs
+	}
+	return append(paragraphs, s.fit("These look like the release's, but may be someone else's:", 0)+"\n"+s.table(unproven, namespace),
+		s.keptHints("If you know that they are the release's:", unproven))
 }
 
 // shortcut mentions --delete-all in a plan whose kept objects need more than one of the flags that it stands for.
@@ -104,7 +119,7 @@ func shortcut(objects []uninstall.Object, dryRun bool) string {
 const keptHintsShown = 4
 
 // keptHints gives the commands for what no flag can remove any more, now that the record has gone.
-func (s Summary) keptHints(objects []uninstall.Object) string {
+func (s Summary) keptHints(lead string, objects []uninstall.Object) string {
 	var hints []string
 	for _, o := range objects {
 		if o.Outcome == uninstall.Kept && removes(o) && !slices.Contains(hints, escape.Line(o.Hint)) {
@@ -117,7 +132,7 @@ func (s Summary) keptHints(objects []uninstall.Object) string {
 	case len(hints) > keptHintsShown:
 		hints = append(hints[:keptHintsShown], fmt.Sprintf("# and so on for the other %d", len(hints)-keptHintsShown))
 	}
-	return "If you do not need what was kept:\n  " + strings.Join(hints, "\n  ")
+	return lead + "\n  " + strings.Join(hints, "\n  ")
 }
 
 // removes tells the hints that the detail does not already spell out as a flag, and no warning as a cure.
@@ -142,7 +157,7 @@ func (s Summary) advice(objects []uninstall.Object) string {
 	reasons := map[plan.Reason]bool{}
 	for _, o := range objects {
 		if o.Outcome == uninstall.Remaining {
-			reasons[plan.Reason(o.Reason)] = true
+			reasons[o.Reason] = true
 			if o.Hint != "" && !slices.Contains(hints, o.Hint) {
 				hints = append(hints, o.Hint)
 			}

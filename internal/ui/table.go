@@ -96,13 +96,13 @@ func namer(usual string) func(uninstall.Object) string {
 func remark(o uninstall.Object) string {
 	switch {
 	case o.By == uninstall.ByTidy:
-		return "by tidy: " + cmp.Or(o.Detail, proofs[plan.Reason(o.Reason)])
+		return "by tidy: " + cmp.Or(o.Detail, proofs[o.Reason])
 	case o.By == uninstall.ByCollector:
 		return "by the collector"
 	case o.By != "":
 		return "by " + string(o.By)
 	}
-	return cmp.Or(o.Detail, proofs[plan.Reason(o.Reason)], string(o.Reason))
+	return cmp.Or(o.Detail, proofs[o.Reason], string(o.Reason))
 }
 
 var proofs = map[plan.Reason]string{
@@ -140,9 +140,9 @@ func grouped(objects []uninstall.Object, name func(uninstall.Object) string, wid
 // rank puts causes before their effects.
 func rank(o uninstall.Object) int {
 	switch {
-	case o.By == uninstall.ByHelm, o.By == "" && plan.Reason(o.Reason) == plan.ReasonManifest:
+	case o.By == uninstall.ByHelm, o.By == "" && o.Reason == plan.ReasonManifest:
 		return 0
-	case o.By == uninstall.ByTidy, plan.Reason(o.Reason) == plan.ReasonWaiting, plan.Reason(o.Reason) == plan.ReasonDescendant:
+	case o.By == uninstall.ByTidy, o.Reason == plan.ReasonWaiting, o.Reason == plan.ReasonDescendant:
 		return 2
 	}
 	return 1

@@ -173,7 +173,7 @@ func (t *trial) uninstall(ctx context.Context, history *release.History) error {
 	defer cancel()
 	history.Keep = true
 	// What was generated goes now, because its proof may go with the release.
-	e := t.newEngine(history.Inventory, history, plan.Options{KeepHistory: true, DeleteGenerated: true, DeleteWebhooks: true}, min(collectorWait, t.Timeout/2))
+	e := t.newEngine(history.Inventory, history, plan.Options{OnTrial: true, KeepHistory: true, DeleteGenerated: true, DeleteWebhooks: true}, min(collectorWait, t.Timeout/2))
 	err := e.StepUntil(limited, engine.Phase.Done)
 	_, inHook := errors.AsType[*engine.HookError](err)
 	switch {

@@ -21,6 +21,7 @@ type attempt struct {
 	// giveUpAt is when what has yet to go is reported, and left for a later attempt. Deleting moves it on.
 	giveUpAt time.Time
 	pending  int
+	warnings []string
 }
 
 // patience is how long an attempt goes on while nothing goes. It outlasts a pod's default grace period.
@@ -39,7 +40,9 @@ func (w *watcher) engineConfig(ctx context.Context, f *followed) (engine.Config,
 	listed.UninstallBegan, listed.UninstallEnded = f.UninstallBegan, f.UninstallEnded
 	confinedTo := w.confinement(f.StorageNamespace)
 	config := engine.Config{
-		Task:   plan.Task{Mode: plan.Finish, Release: &listed, Options: plan.Options{DataByLabel: true, ConfinedTo: confinedTo}},
+		Task: plan.Task{Mode: plan.Finish, Release: &listed, Options: plan.Options{
+			DataByLabel: f.whyDataStays() == "", KeepHistory: f.historyKept, ConfinedTo: confinedTo,
+		}},
 		Reach:  engine.FinishReach(&listed, w.client.Types(), confinedTo),
 		Record: goneRecord{watcher: w, followed: f, store: store},
 		Others: &rememberedReleases{memory: w.memory, beside: f.inventory},
@@ -64,6 +67,7 @@ func (w *watcher) step(ctx context.Context, f *followed) time.Duration {
 	run := f.attempt
 	for !run.Phase().Done() {
 		if run.Phase() == engine.Planned {
+			run.warnings = reportOn(f, run.Engine).Consequences(ctx)
 			if count := len(run.Plan().Pending(plan.StorageNamespace)); count > w.MaxDeletes {
 				return w.conclude(ctx, f, fmt.Errorf("%w %s, which is more than --max-deletes", errOverCap, plan.Count(count, "object")))
 			} else if w.DryRun || count == 0 {
@@ -108,28 +112,46 @@ func (w *watcher) conclude(ctx context.Context, f *followed, err error) time.Dur
 	case ctx.Err() != nil:
 		return 0
 	case errors.Is(err, engine.ErrDoubt):
-		w.reportStopped(ctx, f, run.Engine, errors.New(run.Plan().Doubt.Detail))
+		w.reportStopped(ctx, f, run, errors.New(run.Plan().Doubt.Detail))
 		return w.inDoubt(ctx, f, run.Plan().Doubt)
 	case errors.Is(err, engine.ErrReinstalled), run.Plan() == nil:
-		w.reportStopped(ctx, f, run.Engine, err)
+		w.reportStopped(ctx, f, run, err)
 		return w.stoppedBy(ctx, f, err)
 	case run.Outage() != nil:
-		w.reportStopped(ctx, f, run.Engine, run.Outage())
+		w.reportStopped(ctx, f, run, run.Outage())
 		return w.stoppedBy(ctx, f, run.Outage())
 	case errors.Is(err, errStalled), errors.Is(err, engine.ErrStuck):
 		if len(run.Plan().Pending(plan.StorageNamespace)) > 0 {
 			err = nil // the objects that remain say it all
 		}
 	}
-	// What RBAC hides is in the report. Trying again would not show it.
 	gaps, _ := run.Gaps()
-	if i := slices.IndexFunc(gaps, func(gap engine.Gap) bool { return gap.Needed && !cluster.Forbidden(gap.Err) }); i >= 0 && err == nil {
+	if i := slices.IndexFunc(gaps, func(gap engine.Gap) bool { return gap.Needed && w.couldMend(f, gap) }); i >= 0 && err == nil {
 		err = fmt.Errorf("%s could not be read: %w", gaps[i].Resource, gaps[i].Err)
 	}
-	if w.report(ctx, f, run.Engine, err) {
-		return w.drop(ctx, f)
+	switch finished := w.report(ctx, f, run, err); {
+	case !finished:
+		return w.retryLater(f)
+	case f.historyKept && run.Plan().KeepsForHistory():
+		return w.awaitPurge(f)
 	}
-	return w.retryLater(f)
+	return w.drop(ctx, f)
+}
+
+// couldMend reports whether a later attempt could do more. It could not for what RBAC hides outside the one namespace in
+// which the watcher may act for this release.
+func (w *watcher) couldMend(f *followed, gap engine.Gap) bool {
+	home := w.confinement(f.StorageNamespace)
+	return !cluster.Forbidden(gap.Err) || home == "" || gap.Namespace == home
+}
+
+// awaitPurge keeps the inventory, so that what a rollback would need can go once the history has.
+func (w *watcher) awaitPurge(f *followed) time.Duration {
+	f.awaited.stop()
+	f.AwaitsPurge, f.finished = true, true
+	f.changed()
+	w.memory.setState(f, "")
+	return time.Nanosecond // to store that
 }
 
 // goneRecord is the engine.Record of a release that has none. Its journal is in the inventory.

@@ -20,10 +20,6 @@ func (w *watcher) follow(ctx context.Context, at place) error {
 	latest, seen := w.records.take(at)
 	var current *followed
 	for _, f := range w.memory.at(at) {
-		// The record that was seen uninstalling may be a revision that the watcher never got to read.
-		if seen.uid != "" && (f.RecordUID == seen.uid || f.UninstallEnded.IsZero()) {
-			w.noteBegan(f, seen.at)
-		}
 		if latest != nil && f.RecordUID == latest.uid {
 			current = f
 		}
@@ -34,25 +30,42 @@ func (w *watcher) follow(ctx context.Context, at place) error {
 			return err
 		}
 		if current = w.outlivesItsRecord(at, latest); current != nil {
+			w.noteUninstall(at, seen, nil)
 			w.memory.setState(current, installed)
 			w.memory.setInstalled(at, current.contents)
 			return nil
 		}
 	}
 	// An uninstall deletes the oldest revisions first, so reading again once it has begun would lose them.
-	if latest != nil && (current == nil || (!leaving(latest.status) && current.RecordVersion != latest.resourceVersion)) {
+	if latest != nil && (current == nil || (!leaving(latest.status) && (current.RecordVersion != latest.resourceVersion || current.hasOldFormat()))) {
 		var err error
 		if current, err = w.read(ctx, at, latest); err != nil {
+			w.noteUninstall(at, seen, nil)
 			return w.noteUnreadable(at, err)
 		}
 	}
+	var alive *followed
+	if current != nil && !leaving(latest.status) {
+		alive = current
+	}
+	w.noteUninstall(at, seen, alive)
 
 	var listed *contents
 	for _, f := range w.memory.at(at) {
+		historyKept := f == current && latest.status == helm.StatusUninstalled
+		if f.historyKept != historyKept {
+			f.historyKept, f.attempt = historyKept, nil
+		}
 		switch {
-		case f == current && latest.status != helm.StatusUninstalled:
+		case f == current && !historyKept:
 			listed = f.contents
 			w.memory.setState(f, installed)
+		case f.AwaitsPurge && historyKept:
+			f.finished = true
+		case f.AwaitsPurge:
+			f.finished, f.AwaitsPurge, f.foundAsHistory, f.quietSince, f.dueAt = false, false, false, time.Time{}, time.Time{}
+			f.changed()
+			w.memory.setState(f, waiting)
 		case f.finished && f != current:
 			w.memory.forget(f)
 		case f.UninstallEnded.IsZero():
@@ -64,6 +77,24 @@ func (w *watcher) follow(ctx context.Context, at place) error {
 	w.memory.setInstalled(at, listed)
 	return nil
 }
+
+// noteUninstall applies what the watches have shown of an uninstall. That is void for a release that is alive, as it is
+// after a rollback, and so is what they show of an older revision. A newer one may be a record that was never read.
+func (w *watcher) noteUninstall(at place, seen uninstallSeen, alive *followed) {
+	for _, f := range w.memory.at(at) {
+		newer := f.UninstallEnded.IsZero() && seen.revision > f.Revision
+		if f == alive || seen.uid == "" || (f.RecordUID != seen.uid && !newer) {
+			continue
+		}
+		w.noteBegan(f, seen.at)
+		if (seen.underWay && !f.UninstallSeen) || (seen.labelled && !f.Protected) {
+			f.UninstallSeen, f.Protected = f.UninstallSeen || seen.underWay, f.Protected || seen.labelled
+			f.changed()
+		}
+	}
+}
+
+func (f *followed) hasOldFormat() bool { return f.version != 0 && f.version < formatVersion }
 
 // noteBegan converts to the API server's clock, by which objects are stamped.
 func (w *watcher) noteBegan(f *followed, seenAt time.Time) {
@@ -85,13 +116,14 @@ func (w *watcher) read(ctx context.Context, at place, latest *record) (*followed
 	latest.uid, latest.resourceVersion, latest.status = history.Latest()
 	f := &followed{inventory: &inventory{contents: pack(history.Inventory), header: header{
 		Name: at.Name, Namespace: history.Namespace, StorageNamespace: at.Namespace, Driver: at.Driver,
-		RecordUID: latest.uid, RecordVersion: latest.resourceVersion,
+		RecordUID: latest.uid, RecordVersion: latest.resourceVersion, Revision: history.Revision(), Protected: history.Labels().Protected,
 	}}}
 	known := w.memory.at(at)
 	i := slices.IndexFunc(known, func(old *followed) bool { return old.Namespace == f.Namespace })
 	if i >= 0 && known[i].RecordUID == f.RecordUID && leaving(latest.status) {
 		return known[i], nil
 	}
+	f.DeploymentSeen = w.seesDeployment(ctx, history.Inventory)
 	if i >= 0 {
 		w.memory.forget(known[i])
 		if known[i].storage != notStored {

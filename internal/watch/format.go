@@ -15,8 +15,11 @@ import (
 
 // formatVersion is that of the ConfigMaps. Users' clusters hold every released version, so a field may be added
 // if older watchers can do without it. Any other change needs a new version, and a reader for the old one.
-// docs/watcher.md describes the format, and testdata/inventory-v1.yaml pins it.
-const formatVersion = 1
+// docs/watcher.md describes the format, and testdata/ pins each version.
+//
+// Version 1 has the same fields or fewer, so one reader serves both. It has digests of arguments, and does not say whether
+// a release is protected, so it is written again from the records while those are there.
+const formatVersion = 2
 
 // storedContents is a plan.Inventory as JSON.
 type storedContents struct {
@@ -29,6 +32,8 @@ type storedContents struct {
 	Charts       []string        `json:"charts,omitempty"`
 	HasSubcharts bool            `json:"hasSubcharts,omitempty"`
 	FleetBundle  string          `json:"fleetBundle,omitempty"`
+	Deployer     plan.Deployer   `json:"deployer,omitempty"`
+	Managers     []string        `json:"managers,omitempty"`
 	Installed    time.Time       `json:"installed"`
 	Stamped      []time.Time     `json:"stamped,omitempty"`
 }
@@ -64,6 +69,7 @@ func toStored(release *plan.Inventory) storedContents {
 		Objects: []storedObject{}, Tracking: release.Tracking.UnsortedList(), Instances: sets.List(release.Instances), Marks: release.Marks.UnsortedList(),
 		Written: release.Written.UnsortedList(), Records: release.Records.UnsortedList(), Charts: sets.List(release.Charts),
 		HasSubcharts: release.HasSubcharts, FleetBundle: release.FleetBundle, Installed: release.Installed, Stamped: release.Stamped,
+		Deployer: release.Deployer, Managers: sets.List(release.Managers),
 	}
 	hookIn := func(hooks map[plan.Ref]plan.Hook, ref plan.Ref) *storedHook {
 		if hook, listed := hooks[ref]; listed {
@@ -90,7 +96,7 @@ func (s storedContents) toInventory(id plan.ReleaseID, storageNamespace string) 
 		return nil, errors.New("it has no list of objects")
 	}
 	release := &plan.Inventory{
-		ReleaseID: id, StorageNamespace: storageNamespace, FleetBundle: s.FleetBundle,
+		ReleaseID: id, StorageNamespace: storageNamespace, FleetBundle: s.FleetBundle, Deployer: s.Deployer, Managers: sets.New(s.Managers...),
 		Manifest: map[plan.Ref]plan.Listing{}, Hooks: map[plan.Ref]plan.Hook{}, GeneratedHooks: map[plan.Ref]plan.Hook{},
 		CRDFolder: sets.New[plan.Ref](), KeptInCRDFolder: sets.New[plan.Ref](), Specs: map[plan.Ref][]*plan.Spec{},
 		Tracking: sets.New(s.Tracking...), Instances: sets.New(s.Instances...), Marks: sets.New(s.Marks...), Written: sets.New(s.Written...),

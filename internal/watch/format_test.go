@@ -48,34 +48,64 @@ func everyField(t *testing.T) (header, *plan.Inventory) {
 		Tracking: sets.New(plan.Tracking{Release: "shop", Namespace: "demo", Workload: "db"}), Instances: sets.New("shop"),
 		Marks:   sets.New(plan.Mark{Key: "helm.toolkit.fluxcd.io/name", Value: "shop", Qualifier: "flux-system"}),
 		Written: sets.New(in(plan.Lease, "leader")), Records: sets.New(plan.Ref{Kind: plan.Secret, Namespace: "flux-system", Name: "sh.helm.release.v1.shop.v1"}),
-		Charts: sets.New("shop"), HasSubcharts: true, FleetBundle: "apps-shop", Installed: noon, Stamped: []time.Time{noon},
+		Charts: sets.New("shop"), HasSubcharts: true, FleetBundle: "apps-shop", Managers: sets.New[string](), Installed: noon, Stamped: []time.Time{noon},
 	}
 }
 
-// The fixture is what version 1 wrote. Users' clusters hold such inventories, so never edit or regenerate it.
-func readVersion1(t *testing.T) *corev1.ConfigMap {
+// A fixture is what that version wrote. Users' clusters hold such inventories, so never edit or regenerate one.
+func readFixture(t *testing.T, name string) *corev1.ConfigMap {
 	t.Helper()
-	text, err := os.ReadFile("testdata/inventory-v1.yaml")
+	text, err := os.ReadFile("testdata/" + name)
 	require.NoError(t, err)
 	stored := &corev1.ConfigMap{}
 	require.NoError(t, yaml.Unmarshal(text, stored))
 	return stored
 }
 
-func TestAnInventoryIsReadBackWhole(t *testing.T) {
+// everyFieldOfVersion2 has no digests of arguments, and more of everything else.
+func everyFieldOfVersion2(t *testing.T) (header, *plan.Inventory) {
+	t.Helper()
 	head, release := everyField(t)
-	for name, stored := range map[string]*corev1.ConfigMap{"today's": toConfigMap(&inventory{head, pack(release)}), "version 1": readVersion1(t)} {
-		read, err := fromConfigMap(stored)
+	head.Revision, head.Protected, head.DeploymentSeen, head.UninstallSeen, head.AwaitsPurge = 3, true, true, true, true
+	release.Deployer, release.Managers = plan.K3s, sets.New("pulumi-resource-kubernetes")
+	database := plan.Ref{Kind: plan.StatefulSet, Namespace: "demo", Name: "db"}
+	release.Manifest[database].Set.Disposable = true
+	release.Specs[database][0].Words, release.Specs[database][0].Programs = nil, "postgres16 pgdata "
+	return head, release
+}
+
+func TestAnInventoryIsReadBackWhole(t *testing.T) {
+	head1, release1 := everyField(t)
+	head2, release2 := everyFieldOfVersion2(t)
+	for name, c := range map[string]struct {
+		stored  *corev1.ConfigMap
+		head    header
+		release *plan.Inventory
+	}{
+		"today's":   {toConfigMap(&inventory{head2, pack(release2)}), head2, release2},
+		"version 2": {readFixture(t, "inventory-v2.yaml"), head2, release2},
+		"version 1": {readFixture(t, "inventory-v1.yaml"), head1, release1},
+	} {
+		read, err := fromConfigMap(c.stored)
 		require.NoError(t, err, name)
-		assert.Equal(t, head, read.header, name)
-		assert.Equal(t, release, read.unpacked(), name)
+		assert.Equal(t, c.head, read.header, name)
+		assert.Equal(t, c.release, read.unpacked(), name)
 		assert.ElementsMatch(t, []string{"demo", "flux-system", "CustomResourceDefinition/widgets.example.com"}, read.footprint, name)
 	}
 }
 
+func TestNoDigestOfAnArgumentIsStored(t *testing.T) {
+	head, release := everyField(t)
+	read, err := fromConfigMap(toConfigMap(&inventory{head, pack(release)}))
+	require.NoError(t, err)
+	database := plan.Ref{Kind: plan.StatefulSet, Namespace: "demo", Name: "db"}
+	assert.NotEmpty(t, release.Specs[database][0].Words)
+	assert.Empty(t, read.unpacked().Specs[database][0].Words)
+}
+
 func TestADamagedInventoryIsRefusedWithTheCause(t *testing.T) {
 	for cause, damage := range map[string]func(*corev1.ConfigMap){
-		"format version 2":  func(stored *corev1.ConfigMap) { stored.Data[versionKey] = "2" },
+		"format version 3":  func(stored *corev1.ConfigMap) { stored.Data[versionKey] = "3" },
 		"no format version": func(stored *corev1.ConfigMap) { stored.Data = nil },
 		headerKey:           func(stored *corev1.ConfigMap) { stored.Data[headerKey] = "{" },
 		"its name or label": func(stored *corev1.ConfigMap) { stored.Labels["helm-tidy/inventory"] = "another" },
@@ -84,7 +114,7 @@ func TestADamagedInventoryIsRefusedWithTheCause(t *testing.T) {
 			stored.BinaryData[contentsKey][len(stored.BinaryData[contentsKey])-6]++
 		},
 	} {
-		stored := readVersion1(t)
+		stored := readFixture(t, "inventory-v1.yaml")
 		damage(stored)
 		_, err := fromConfigMap(stored)
 		assert.ErrorContains(t, err, cause)

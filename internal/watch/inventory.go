@@ -30,6 +30,17 @@ type header struct {
 	RecordUID     string `json:"recordUID"`
 	RecordVersion string `json:"recordResourceVersion"`
 
+	Revision int `json:"revision,omitempty"`
+
+	// Protected is true if the release has the label helm-tidy/protect.
+	Protected bool `json:"protected,omitempty"`
+	// DeploymentSeen is true if the object that asked a deployer for the release was in this cluster.
+	DeploymentSeen bool `json:"deploymentSeen,omitempty"`
+	// UninstallSeen is true if the watcher saw the record in the status uninstalling.
+	UninstallSeen bool `json:"uninstallSeen,omitempty"`
+	// AwaitsPurge is true once all is finished but what the kept history needs.
+	AwaitsPurge bool `json:"awaitsPurge,omitempty"`
+
 	UninstallBegan time.Time `json:"uninstallBegan,omitzero"`
 	UninstallEnded time.Time `json:"uninstallEnded,omitzero"`
 	// Traced is the journal of an unfinished attempt.
@@ -46,6 +57,8 @@ type contents struct {
 	storageNamespace string
 	packed           []byte // nil if the record could not be read
 	footprint        []string
+	// version is the format in which packed was stored. It is zero if packed was made from the records.
+	version int
 
 	mu    sync.Mutex
 	inUse weak.Pointer[plan.Inventory]
@@ -55,13 +68,24 @@ type contents struct {
 var compressors = sync.Pool{New: func() any { return gzip.NewWriter(nil) }}
 
 func pack(release *plan.Inventory) *contents {
+	return &contents{id: release.ReleaseID, storageNamespace: release.StorageNamespace, packed: compress(release), footprint: footprintOf(release)}
+}
+
+func compress(release *plan.Inventory) []byte {
 	var packed bytes.Buffer
 	compressor := compressors.Get().(*gzip.Writer)
 	defer compressors.Put(compressor)
 	compressor.Reset(&packed)
 	_ = json.NewEncoder(compressor).Encode(toStored(release)) // plain data, into a buffer
 	_ = compressor.Close()
-	return &contents{id: release.ReleaseID, storageNamespace: release.StorageNamespace, packed: bytes.Clone(packed.Bytes()), footprint: footprintOf(release)}
+	return bytes.Clone(packed.Bytes())
+}
+
+// forCluster leaves out the digests of the containers' arguments, against which a guess at a password could be checked.
+func (c *contents) forCluster() []byte {
+	release := *c.unpacked()
+	release.Specs = release.ResolveWords()
+	return compress(&release)
 }
 
 // unreadable stands for a release that may list anything.
@@ -70,8 +94,8 @@ func unreadable(at place) *contents {
 }
 
 // checkPacked returns the contents of a stored inventory, if they can be decoded.
-func checkPacked(h header, packed []byte) (*contents, error) {
-	c := &contents{id: plan.ReleaseID{Name: h.Name, Namespace: h.Namespace}, storageNamespace: h.StorageNamespace, packed: packed}
+func checkPacked(h header, version int, packed []byte) (*contents, error) {
+	c := &contents{id: plan.ReleaseID{Name: h.Name, Namespace: h.Namespace}, storageNamespace: h.StorageNamespace, packed: packed, version: version}
 	release, err := c.decode()
 	if err == nil {
 		c.footprint = footprintOf(release)

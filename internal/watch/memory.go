@@ -20,6 +20,8 @@ type followed struct {
 	lastReported string // so that a retry which comes to the same end says nothing
 	// finished is true of a release whose history is kept, so that the record does not pass for a new one.
 	finished bool
+	// historyKept is true while its latest record is there, as uninstalled.
+	historyKept bool
 	// foundAsHistory is true if the release was uninstalled before the watcher first saw it.
 	foundAsHistory bool
 }

@@ -53,7 +53,8 @@ func (w *watcher) advance(ctx context.Context, f *followed) time.Duration {
 
 // save stores an inventory that has changed. History needs none, because its record stays.
 func (w *watcher) save(ctx context.Context, f *followed) error {
-	if w.DryRun || f.finished || f.storage == upToDate || f.storage == tooLarge || (f.foundAsHistory && len(f.Traced) == 0) {
+	needless := f.finished || (f.foundAsHistory && len(f.Traced) == 0)
+	if w.DryRun || f.storage == upToDate || f.storage == tooLarge || (needless && !f.AwaitsPurge) {
 		return nil
 	}
 	err := w.store.put(ctx, f.inventory, f.storage == outdated)

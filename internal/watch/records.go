@@ -19,6 +19,8 @@ import (
 	"sigs.k8s.io/controller-runtime/pkg/event"
 	"sigs.k8s.io/controller-runtime/pkg/handler"
 	"sigs.k8s.io/controller-runtime/pkg/source"
+
+	"github.com/helm-tidy/helm-tidy/internal/track"
 )
 
 // driver is one of Helm's storage drivers, as HELM_DRIVER spells it.
@@ -80,8 +82,13 @@ type records struct {
 }
 
 type uninstallSeen struct {
-	uid string // of the record
-	at  time.Time
+	uid      string // of the record
+	revision int
+	at       time.Time
+	// underWay is true if the status was uninstalling. A record that is uninstalled may have been so for months.
+	underWay bool
+	// labelled is true if the record had the label helm-tidy/protect, with any value but false.
+	labelled bool
 }
 
 func newRecords() *records {
@@ -134,7 +141,10 @@ func (r *records) note(stored driver, m *metav1.PartialObjectMetadata, exists bo
 		r.unread[at] = time.Now()
 	}
 	if leaving(seen.status) && r.uninstalls[at].uid != seen.uid {
-		r.uninstalls[at] = uninstallSeen{seen.uid, time.Now()}
+		r.uninstalls[at] = uninstallSeen{
+			uid: seen.uid, revision: seen.revision, at: time.Now(), underWay: seen.status == helm.StatusUninstalling,
+			labelled: m.Labels[track.Protect] != "" && m.Labels[track.Protect] != "false",
+		}
 	}
 	if delete(r.current[at], m.Name); exists {
 		if r.current[at] == nil {

@@ -10,14 +10,14 @@ import (
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
 	"github.com/helm-tidy/helm-tidy/internal/engine"
-	"github.com/helm-tidy/helm-tidy/internal/hint"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/report"
 	"github.com/helm-tidy/helm-tidy/internal/track"
 	"github.com/helm-tidy/helm-tidy/uninstall"
 )
 
 // report logs how an attempt has ended, counts it and records its Event. It returns whether the release is finished.
-func (w *watcher) report(ctx context.Context, f *followed, run *engine.Engine, err error) (finished bool) {
+func (w *watcher) report(ctx context.Context, f *followed, run *attempt, err error) (finished bool) {
 	report := w.newReport(ctx, f, run, err)
 	removed, remaining := w.refsIn(f, report, uninstall.Removed), w.refsIn(f, report, uninstall.Remaining)
 	finished = err == nil && (w.DryRun || !has(report, uninstall.Remaining))
@@ -37,10 +37,10 @@ func (w *watcher) report(ctx context.Context, f *followed, run *engine.Engine, e
 	switch {
 	case errors.Is(err, errOverCap):
 		result, event.Reason, event.Message = resultRefused, "TidyRefused", "The watcher is "+err.Error()+"."
-	case finished:
-		result, event = resultTidied, cluster.Event{Reason: "Tidied", Message: strings.Join(append([]string{
-			describeRefs("Removed", removed, "Nothing was removed.") + describeRefs(" Kept", w.refsIn(f, report, uninstall.Kept), ""),
-		}, report.Warnings...), " ")}
+	case report.Clean:
+		message := describeRefs("Removed", removed, "Nothing was removed.") + describeRefs(" Kept", w.refsIn(f, report, uninstall.Kept), "")
+		// The attempt's own warnings may name objects anywhere, which the readers of an Event need not have the right to see.
+		result, event = resultTidied, cluster.Event{Reason: "Tidied", Message: strings.Join(append([]string{message}, w.caveats(f, run)...), " ")}
 	case len(remaining) > 0:
 		event.Message = describeRefs("Could not remove", remaining, "") + " The watcher's log has the causes, and it will try again."
 	}
@@ -50,7 +50,7 @@ func (w *watcher) report(ctx context.Context, f *followed, run *engine.Engine, e
 }
 
 // reportStopped logs what an attempt had removed before it was stopped, if anything.
-func (w *watcher) reportStopped(ctx context.Context, f *followed, run *engine.Engine, cause error) {
+func (w *watcher) reportStopped(ctx context.Context, f *followed, run *attempt, cause error) {
 	if !run.Phase().DeletesBegun() {
 		return
 	}
@@ -61,62 +61,37 @@ func (w *watcher) reportStopped(ctx context.Context, f *followed, run *engine.En
 	}
 }
 
-func (w *watcher) newReport(ctx context.Context, f *followed, run *engine.Engine, err error) *uninstall.Report {
-	report := &uninstall.Report{APIVersion: "helm-tidy/v1", Kind: "Report", DryRun: w.DryRun, Objects: []uninstall.Object{}, NotChecked: []uninstall.NotChecked{}}
-	outcomes := run.Outcomes()
-	run.Explain(ctx, outcomes)
-	for _, outcome := range outcomes {
-		report.Objects = append(report.Objects, describeOutcome(f, run, outcome))
-	}
-	gaps, _ := run.Gaps()
-	for _, gap := range gaps {
-		report.NotChecked = append(report.NotChecked, uninstall.NotChecked{Resource: gap.Resource, Namespace: gap.Namespace, Error: gap.Err.Error(), Needed: gap.Needed})
-	}
-	slices.SortFunc(report.NotChecked, func(a, b uninstall.NotChecked) int {
-		return strings.Compare(a.Resource+a.Namespace, b.Resource+b.Namespace)
-	})
-	if f.Namespace != f.StorageNamespace && w.confinement(f.StorageNamespace) != "" {
-		report.Warnings = append(report.Warnings, fmt.Sprintf(
-			"What the release has left in %s stays, because its record was in %s. For later uninstalls, add %[2]s to --trusted-namespaces.", f.Namespace, f.StorageNamespace))
-	}
-	if err != nil {
-		report.Error = err.Error()
-	}
-	report.Clean = err == nil && !has(report, uninstall.Remaining) && !has(report, uninstall.Planned) &&
-		!slices.ContainsFunc(gaps, func(gap engine.Gap) bool { return gap.Needed })
-	report.Releases = []uninstall.Release{{Name: f.Name, Namespace: f.Namespace, Clean: report.Clean, Error: report.Error}}
-	return report
+// reportOn has no command to offer, because none of tidy's has the proofs once the inventory has gone.
+func reportOn(f *followed, run *engine.Engine) report.Builder {
+	return report.Builder{Engine: run, Release: plan.ReleaseID{Name: f.Name, Namespace: f.Namespace}, Namespace: f.Namespace}
 }
 
-// describeOutcome gives kubectl commands as hints, because no command of tidy's has the proofs once the inventory has gone.
-func describeOutcome(f *followed, run *engine.Engine, outcome engine.Outcome) uninstall.Object {
-	o := uninstall.Object{
-		APIVersion: outcome.APIVersion, Kind: outcome.Kind.Kind, Namespace: outcome.Namespace, Name: outcome.Name, UID: outcome.UID,
-		Owner: outcome.Owner, Release: f.Name, ReleaseNamespace: f.Namespace, Reason: uninstall.Reason(outcome.Reason), Detail: outcome.Detail,
+func (w *watcher) newReport(ctx context.Context, f *followed, run *attempt, err error) *uninstall.Report {
+	unread, blind := reportOn(f, run.Engine).NotChecked(nil, false)
+	unknown := reportOn(f, run.Engine).UnknownKinds()
+	objects, warnings := reportOn(f, run.Engine).Objects(ctx, true)
+	result := &uninstall.Report{
+		APIVersion: "helm-tidy/v1", Kind: "Report", DryRun: w.DryRun, Warnings: slices.Concat(run.warnings, unknown, warnings, w.caveats(f, run)),
+		Objects: append([]uninstall.Object{}, objects...), NotChecked: append([]uninstall.NotChecked{}, unread...),
 	}
-	kubectl := func(verb string) string {
-		return hint.Cluster{}.Kubectl(verb+" "+run.View().Types[outcome.Kind].Resource+"/"+plan.Quote(outcome.Name), outcome.Namespace).String()
+	if err != nil {
+		result.Error = err.Error()
 	}
-	switch {
-	case outcome.Gone:
-		o.Outcome, o.By, o.Detail = uninstall.Removed, uninstall.Actor(outcome.By), outcome.Why
-	case outcome.Remains != nil:
-		o.Outcome, o.Reason, o.Detail, o.Hint = uninstall.Remaining, uninstall.Reason(outcome.Remains.Reason), outcome.Remains.Detail, kubectl("describe")
-		if outcome.Remains.NeedsOtherUser || outcome.Fate == plan.Blocked {
-			o.Hint = kubectl("delete")
-		}
-	case outcome.Going():
-		o.Outcome = uninstall.Planned
-	default:
-		o.Outcome = uninstall.Kept
-		if outcome.Reason == plan.ReasonData && outcome.Flag != "" && outcome.Namespace != "" {
-			o.Detail += ", and its Namespace lacks the label " + track.DeleteData + "=true"
-		}
-		if (outcome.Flag != "" && !plan.IsContainer(outcome.Kind)) || outcome.Reason == plan.ReasonUnproven {
-			o.Hint = kubectl("delete")
-		}
+	result.Clean = err == nil && !blind && !has(result, uninstall.Remaining) && !has(result, uninstall.Planned)
+	result.Releases = []uninstall.Release{{Name: f.Name, Namespace: f.Namespace, Clean: result.Clean, Error: result.Error}}
+	return result
+}
+
+// caveats say why the watcher has kept what its user may have expected to go.
+func (w *watcher) caveats(f *followed, run *attempt) (caveats []string) {
+	if why := f.whyDataStays(); why != "" && run.Plan().LabelAsksForData() {
+		caveats = append(caveats, "Its data stays although the Namespace has the label "+track.DeleteData+", because "+why+".")
 	}
-	return o
+	if f.Namespace != f.StorageNamespace && w.confinement(f.StorageNamespace) != "" {
+		caveats = append(caveats, fmt.Sprintf(
+			"What the release has left in %s stays, because its record was in %s. For later uninstalls, add %[2]s to --trusted-namespaces.", f.Namespace, f.StorageNamespace))
+	}
+	return caveats
 }
 
 func has(report *uninstall.Report, outcome uninstall.Outcome) bool {

@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -40,8 +41,8 @@ func toConfigMap(i *inventory) *corev1.ConfigMap {
 	head, _ := json.Marshal(i.header) // plain data
 	return &corev1.ConfigMap{
 		ObjectMeta: metav1.ObjectMeta{Name: configMapName(i.header), Labels: map[string]string{track.Inventory: i.StorageNamespace}},
-		Data:       map[string]string{versionKey: strconv.Itoa(formatVersion), headerKey: string(head)},
-		BinaryData: map[string][]byte{contentsKey: i.packed},
+		Data:       map[string]string{versionKey: strconv.Itoa(cmp.Or(i.version, formatVersion)), headerKey: string(head)},
+		BinaryData: map[string][]byte{contentsKey: i.forCluster()},
 	}
 }
 
@@ -59,7 +60,7 @@ func fromConfigMap(stored *corev1.ConfigMap) (*inventory, error) {
 	if configMapName(head) != stored.Name || head.StorageNamespace != stored.Labels[track.Inventory] || driverKinds[head.Driver] == "" {
 		return nil, errors.New("it is corrupt: its name or label is not that of the release inside")
 	}
-	listed, err := checkPacked(head, stored.BinaryData[contentsKey])
+	listed, err := checkPacked(head, version, stored.BinaryData[contentsKey])
 	if err != nil {
 		return nil, fmt.Errorf("it is corrupt: %s: %w", contentsKey, err)
 	}

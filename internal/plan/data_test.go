@@ -1,0 +1,139 @@
+package plan
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+)
+
+func volumeOf(claim string) edit {
+	return func(o *Object) {
+		o.Spec = &Spec{Volume: &VolumeUse{Claim: OwnerKey{Ref: ref(claim), UID: types.UID(claim)}}}
+		bound(o)
+	}
+}
+
+func pullingWith(secret string) specEdit {
+	return func(s *Spec) {
+		s.Pointers = append(s.Pointers, Pointer{Ref: Ref{Kind: Secret, Name: secret}, UseOnly: true})
+	}
+}
+
+func TestABoundClaimOfTheManifestStaysWithItsVolumeAndItsPasswords(t *testing.T) {
+	shop := installed("PersistentVolumeClaim/uploads", "PersistentVolumeClaim/empty", "PersistentVolume/uploads", "PersistentVolume/spare",
+		"Secret/password", "Secret/registry", "Secret/token", "Secret/of-empty").
+		stores("Deployment/web", naming("PersistentVolumeClaim/uploads", "Secret/password"), pullingWith("registry")).
+		stores("Deployment/cache", naming("PersistentVolumeClaim/empty", "Secret/of-empty"))
+	objects := func(data string) []expect {
+		return []expect{
+			{object("PersistentVolumeClaim/uploads", ours, bound), data}, {object("Secret/password", ours), data},
+			{object("PersistentVolume/uploads", ours, volumeOf("PersistentVolumeClaim/uploads")), data},
+			{object("PersistentVolumeClaim/empty", ours), "goes: manifest"}, {object("PersistentVolume/spare", ours), "goes: manifest"},
+			{object("Secret/registry", ours), "goes: manifest"}, {object("Secret/token", ours), "goes: manifest"}, {object("Secret/of-empty", ours), "goes: manifest"},
+		}
+	}
+	task := Task{Mode: Uninstall, Release: shop}
+	truth{}.check(t, task, objects("kept: data")...)
+	truth{unreadable: sets.New[types.UID]("PersistentVolumeClaim/empty")}.check(t, task, expect{object("PersistentVolumeClaim/empty", ours), "kept: data"})
+	truth{hidden: sets.New(Claim)}.check(t, task, expect{object("Secret/password", ours), "kept: data"}, expect{object("Secret/token", ours), "goes: manifest"})
+
+	task.DeleteData = true
+	truth{}.check(t, task, objects("goes: manifest")...)
+}
+
+func TestTheDataThatWasKeptGoesLaterWithTheFlag(t *testing.T) {
+	shop := installed("PersistentVolumeClaim/uploads", "Secret/password", "ConfigMap/settings")
+	shop.UninstallBegan = now
+	for flag, fate := range map[bool]string{false: "kept: data", true: "goes: manifest"} {
+		truth{}.check(t, Task{Mode: KeptHistory, Release: shop, Options: Options{DeleteData: flag}},
+			expect{object("PersistentVolumeClaim/uploads", ours, bound), fate}, expect{object("Secret/password", ours), fate},
+			expect{object("ConfigMap/settings", ours), "kept: unproven"})
+	}
+}
+
+func TestAPasswordThatGoesWhileItsDataStaysIsNamed(t *testing.T) {
+	shop := installed("Secret/password").stores("Deployment/web", naming("PersistentVolumeClaim/theirs", "Secret/password"))
+	p := truth{}.check(t, Task{Mode: Uninstall, Release: shop, Options: Options{DeleteData: true}},
+		expect{object("Secret/password", ours), "goes: manifest"}, expect{object("PersistentVolumeClaim/theirs", bound), ""})
+	secrets, claims := p.LostKeys()
+	require.Len(t, secrets, 1)
+	assert.Equal(t, []types.UID{"Secret/password", "PersistentVolumeClaim/theirs"}, []types.UID{secrets[0].UID, claims[0].UID})
+}
+
+func TestAnOwnerOfABoundClaimIsBlocked(t *testing.T) {
+	shop := installed("Widget/db", "Widget/empty", "Widget/shared", "StatefulSet/scratch", "Pod/job")
+	scratch := func(o *Object) { o.Set = &ClaimSet{Templates: []string{"data"}, Disposable: true} }
+	task := Task{Mode: Uninstall, Release: shop}
+	p := truth{}.check(t, task,
+		expect{object("Widget/db", ours), "blocked: data"}, expect{object("ConfigMap/between", ownedBy("Widget/db")), "kept: live-owner"},
+		expect{object("PersistentVolumeClaim/db", ownedBy("ConfigMap/between"), bound), "kept: live-owner"},
+
+		expect{object("Widget/empty", ours), "goes: manifest"}, expect{object("PersistentVolumeClaim/empty", ownedBy("Widget/empty")), "goes: descendant"},
+		expect{object("Widget/shared", ours), "goes: manifest"}, expect{object("ConfigMap/theirs"), ""},
+		expect{object("PersistentVolumeClaim/shared", ownedBy("Widget/shared", "ConfigMap/theirs"), bound), "kept: live-owner"},
+		expect{object("StatefulSet/scratch", ours, scratch), "goes: manifest"},
+		expect{object("PersistentVolumeClaim/data-scratch-0", ownedBy("StatefulSet/scratch"), bound), "goes: claim"},
+		expect{object("Pod/job", ours), "goes: manifest"}, expect{object("PersistentVolumeClaim/job-tmp", ownedBy("Pod/job"), bound), "goes: descendant"})
+	require.Len(t, p.DataAtRisk, 1)
+	assert.Equal(t, "would take PersistentVolumeClaim/db in demo (8Gi) with it", p.DataAtRisk[0].String())
+
+	task.Cascade = metav1.DeletePropagationOrphan
+	truth{}.check(t, task, expect{object("Widget/db", ours), "goes: manifest"}, expect{object("PersistentVolumeClaim/db", ownedBy("Widget/db"), bound), "kept: live-owner"})
+}
+
+func TestAllowCollateralDoesNotCoverData(t *testing.T) {
+	task := Task{Mode: Uninstall, Release: installed("Namespace/other"), Options: Options{AllowCollateral: true}}
+	namespace, claim := object("Namespace/other", ours), object("PersistentVolumeClaim/theirs@other", bound)
+	assert.Len(t, truth{}.check(t, task, expect{namespace, "blocked: data"}, expect{claim, "kept: collateral"}).DataAtRisk, 1)
+	truth{hidden: sets.New(Claim)}.check(t, task, expect{namespace, "blocked: data"})
+	task.DeleteData = true
+	truth{}.check(t, task, expect{namespace, "goes: manifest"}, expect{claim, "taken: collateral"})
+}
+
+func TestWhatMayOwnAnUnreadClaim(t *testing.T) {
+	task := Task{Mode: Uninstall, Release: withHooks(installed("Widget/db", "ConfigMap/settings"), "ConfigMap/hook")}
+	settings, hook := object("ConfigMap/settings", ours), object("ConfigMap/hook", isHook)
+	forbidden := truth{hidden: sets.New(Claim)}
+	p := forbidden.check(t, task, expect{settings, "goes: manifest"}, expect{hook, "kept: data"}, expect{object("Widget/db", ours), "blocked: data"})
+	assert.False(t, p.AwaitsClaims())
+
+	assert.True(t, truth{hidden: sets.New(Claim), failing: true}.check(t, task, expect{settings, "goes: manifest"}).AwaitsClaims())
+	truth{hidden: sets.New(Lease), failing: true}.check(t, task, expect{hook, "kept: data"})
+	truth{hidden: sets.New(Lease)}.check(t, task, expect{hook, "goes: hook"})
+	truth{hidden: sets.New(Lease)}.check(t, task, expect{hook, "kept: data"}, expect{object("PersistentVolumeClaim/a", ownedBy("Lease/between")), ""})
+	truth{hidden: sets.New(widget), failing: true}.check(t, task, expect{hook, "goes: hook"})
+}
+
+func TestAHookOfACustomKindStaysUnlessItsPolicyReplacesIt(t *testing.T) {
+	task := Task{Mode: Uninstall, Release: withHooks(installed(), "Widget/orders", "Widget/snapshot")}
+	task.DueHooks = map[Ref]DeletePolicy{ref("Widget/snapshot"): {BeforeCreation: true}}
+	truth{}.check(t, task, expect{object("Widget/orders", isHook), "kept: data"}, expect{object("Widget/snapshot", isHook), "goes: hook"})
+	task.DeleteData = true
+	truth{}.check(t, task, expect{object("Widget/orders", isHook), "goes: hook"})
+}
+
+func TestDataAndItsProvisionerWaitForThePostDeleteHooks(t *testing.T) {
+	shop := installed("PersistentVolumeClaim/uploads", "Secret/password", "Secret/token", "StorageClass/local").withBot(granting("delete", Volume)).
+		stores("Deployment/web", naming("PersistentVolumeClaim/uploads", "Secret/password"))
+	p := truth{}.check(t, Task{Mode: Uninstall, Release: shop, Options: Options{DeleteData: true, PostDeleteHooksDue: true}},
+		expect{object("PersistentVolumeClaim/uploads", ours, having(naming("StorageClass/local")), bound), "goes: manifest"},
+		expect{object("Secret/password", ours), "goes: manifest"}, expect{object("Secret/token", ours), "goes: manifest"},
+		expect{object("Deployment/web", ours, having(runsAs("default"))), "goes: manifest"},
+		expect{object("Deployment/operator", ours, having(runsAs("bot"))), "goes: manifest"})
+	var first []types.UID
+	for _, step := range p.Steps(Rest) {
+		first = append(first, step.UID)
+	}
+	assert.ElementsMatch(t, []types.UID{"Deployment/web", "Secret/token"}, first)
+}
+
+func TestWithNoRecordASecretStaysBesideAClaimWhosePodsHaveGone(t *testing.T) {
+	task := Task{Mode: SweepAbandoned, Release: &Inventory{ReleaseID: ReleaseID{Name: "shop", Namespace: "demo"}}, Options: Options{DeleteAbandoned: true}}
+	secret := object("Secret/password", ours, writtenBy("helm"))
+	truth{}.check(t, task, expect{secret, "kept: data"}, expect{object("PersistentVolumeClaim/data-db-0", bound), ""})
+	truth{}.check(t, task, expect{secret, "goes: abandoned"})
+}
