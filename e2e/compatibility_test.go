@@ -8,8 +8,10 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -30,6 +32,14 @@ type unfinishedUninstall struct {
 		FieldManager string          `json:"fieldManager"`
 		Object       json.RawMessage `json:"object"`
 	} `json:"objects"`
+}
+
+var deletedPattern = regexp.MustCompile(`"deleted":"20[^"]+"`)
+
+// withDeletesBegunNow changes when a record says that the deletes began. A test cannot backdate its objects, and
+// any that is newer than that time would pass for a redeploy.
+func withDeletesBegunNow(release []byte) []byte {
+	return deletedPattern.ReplaceAllLiteral(release, []byte(`"deleted":"`+time.Now().Format(time.RFC3339Nano)+`"`))
 }
 
 // restoreUnfinished puts the fixture's record and objects into the namespace, and waits for that many pods and for the Jobs.
@@ -64,7 +74,7 @@ func restoreUnfinished(t *testing.T, s *scene.Scene, name string, pods int) {
 
 	var packed bytes.Buffer
 	compressor := gzip.NewWriter(&packed)
-	_, err = compressor.Write(substitute(fixture.Release))
+	_, err = compressor.Write(withDeletesBegunNow(substitute(fixture.Release)))
 	require.NoError(t, errors.Join(err, compressor.Close()))
 	record.Data = map[string][]byte{"release": base64.StdEncoding.AppendEncode(nil, packed.Bytes())}
 	_, err = secrets.Update(t.Context(), record, metav1.UpdateOptions{})
@@ -118,7 +128,7 @@ func TestAnUninstallThatTheFirstReleaseBeganUnderCascadeOrphanStillOrphans(t *te
 func TestTheNotesInAJournalOfTheSecondReleaseAreRead(t *testing.T) {
 	s := scene.New(t)
 	restoreUnfinished(t, s, "journal-v1-notes/converge", 0)
-	s.By("operator").Create(leaseHeldBy("look-alike", "db-0_0c1d"))
+	s.By("keymaker").Create(leaseHeldBy("look-alike", "db-0_0c1d"))
 
 	s.Uninstall("--delete-generated").Exits(0).
 		Lists("removed", "lease", "Lease/leader").Lists("removed", "generated", "Secret/tls").

@@ -28,13 +28,17 @@ func ageRecord(t *testing.T, s *scene.Scene, by time.Duration) {
 	t.Helper()
 	raw, err := json.Marshal(storedRelease(t, recordSecret(t, s, "v1")))
 	require.NoError(t, err)
-	var packed bytes.Buffer
-	compressor := gzip.NewWriter(&packed)
-	_, err = compressor.Write(timestampPattern.ReplaceAllFunc(raw, func(text []byte) []byte {
+	aged := timestampPattern.ReplaceAllFunc(raw, func(text []byte) []byte {
 		stamp, err := time.Parse(time.RFC3339Nano, string(text))
 		require.NoError(t, err)
 		return stamp.Add(-by).AppendFormat(nil, time.RFC3339Nano)
-	}))
+	})
+	if bytes.Contains(aged, []byte("helm tidy: unfinished")) {
+		aged = withDeletesBegunNow(aged)
+	}
+	var packed bytes.Buffer
+	compressor := gzip.NewWriter(&packed)
+	_, err = compressor.Write(aged)
 	require.NoError(t, errors.Join(err, compressor.Close()))
 	overwriteRecord(s, "v1", base64.StdEncoding.EncodeToString(packed.Bytes()))
 }
