@@ -3,6 +3,7 @@ package differential
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
@@ -14,9 +15,11 @@ type kind string
 const (
 	claim              kind = "PersistentVolumeClaim"
 	clusterRole        kind = "ClusterRole"
+	clusterRoleBinding kind = "ClusterRoleBinding"
 	configMap          kind = "ConfigMap"
 	controllerRevision kind = "ControllerRevision"
 	crd                kind = "CustomResourceDefinition"
+	cronJob            kind = "CronJob"
 	deployment         kind = "Deployment"
 	endpoints          kind = "Endpoints"
 	endpointSlice      kind = "EndpointSlice"
@@ -42,9 +45,11 @@ const gadgetGroup = "platform.example.com"
 var resources = map[kind]schema.GroupResource{
 	claim:              {Resource: "persistentvolumeclaims"},
 	clusterRole:        {Group: "rbac.authorization.k8s.io", Resource: "clusterroles"},
+	clusterRoleBinding: {Group: "rbac.authorization.k8s.io", Resource: "clusterrolebindings"},
 	configMap:          {Resource: "configmaps"},
 	controllerRevision: {Group: "apps", Resource: "controllerrevisions"},
 	crd:                {Group: "apiextensions.k8s.io", Resource: "customresourcedefinitions"},
+	cronJob:            {Group: "batch", Resource: "cronjobs"},
 	deployment:         {Group: "apps", Resource: "deployments"},
 	endpoints:          {Resource: "endpoints"},
 	endpointSlice:      {Group: "discovery.k8s.io", Resource: "endpointslices"},
@@ -63,12 +68,20 @@ var resources = map[kind]schema.GroupResource{
 	widget:             {Resource: "widgets"},
 }
 
-func (k kind) clusterScoped() bool { return k == clusterRole || k.container() }
+func (k kind) clusterScoped() bool {
+	return k == clusterRole || k == clusterRoleBinding || k.container()
+}
 
 // container is true of the kinds whose deletion takes other objects along, with or without the garbage collector.
 func (k kind) container() bool { return k == crd || k == namespace }
 
 func (k kind) holdsData() bool { return k == claim || k == secret }
+
+func (k kind) custom() bool { return k == gadget || k == widget }
+
+func (k kind) hasPodSpec() bool {
+	return slices.Contains([]kind{pod, replicaSet, deployment, statefulSet, job, cronJob}, k)
+}
 
 func (k kind) runsToCompletion() bool { return k == job || k == pod }
 
@@ -81,6 +94,11 @@ const (
 	deletePolicyAnnotation = "helm.sh/hook-delete-policy"
 	keepAnnotation         = "helm.sh/resource-policy"
 	argoTrackingAnnotation = "argocd.argoproj.io/tracking-id"
+	protectLabel           = "helm-tidy/protect"
+	deleteDataLabel        = "helm-tidy/delete-data"
+	inventoryLabel         = "helm-tidy/inventory"
+	fluxNameLabel          = "helm.toolkit.fluxcd.io/name"
+	fluxNamespaceLabel     = "helm.toolkit.fluxcd.io/namespace"
 	// stuckFinalizer belongs to no controller, so it is never lifted.
 	stuckFinalizer = "example.com/never-lifted"
 )
@@ -124,6 +142,19 @@ func (h home) resource(k kind) schema.GroupVersionResource {
 
 func (h home) apiVersion(k kind) string { return h.resource(k).GroupVersion().String() }
 
+// apiPath returns the path under which the API server serves the kind's group.
+func (h home) apiPath(k kind) string {
+	if h.resource(k).Group == "" {
+		return "/api/v1"
+	}
+	return "/apis/" + h.apiVersion(k)
+}
+
+// path returns the path of an object in the release's namespace.
+func (h home) path(name ref) string {
+	return fmt.Sprintf("%s/namespaces/%s/%s/%s", h.apiPath(name.kind), name.namespace, resources[name.kind].Resource, name.name)
+}
+
 // blueprint is what differs between the objects of a kind, whoever creates them.
 type blueprint struct {
 	ref
@@ -132,15 +163,17 @@ type blueprint struct {
 	labels, annotations map[string]string
 	finalizers          []string
 	owners              []metav1.OwnerReference
-	// fails makes a Job fail.
-	fails bool
-	// mounts are the Secrets that a workload's pods have as volumes.
-	mounts []string
+	workload
+	// writes is a Secret that a Role names for writing.
+	writes string
 	// holder is who holds a Lease.
 	holder string
 }
 
 func (b blueprint) yaml(h home) string {
+	if b.variant != "" {
+		b.labels = withEntry(b.labels, variantLabel, string(b.variant))
+	}
 	meta := metav1.ObjectMeta{
 		Name: b.name, Namespace: b.namespace, Labels: b.labels, Annotations: b.annotations,
 		Finalizers: b.finalizers, OwnerReferences: b.owners,
@@ -151,42 +184,34 @@ func (b blueprint) yaml(h home) string {
 	return fmt.Sprintf("apiVersion: %s\nkind: %s\nmetadata: %s\n%s\n", h.apiVersion(b.kind), b.kind, inline(meta), b.body())
 }
 
-func (b blueprint) body() string {
-	const claimSpec = "{accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}"
-	containers := "containers: [{name: main, image: app}]"
-	if b.fails {
-		containers = "containers: [{name: main, image: fail}]"
-	}
-	volumes := make([]string, len(b.mounts))
-	for i, name := range b.mounts {
-		volumes[i] = fmt.Sprintf("{name: %[1]s, secret: {secretName: %[1]s}}", name)
-	}
-	containers += ", volumes: [" + strings.Join(volumes, ", ") + "]"
-	selector := map[string]string{"app": b.name}
-	if instance := b.labels[instanceLabel]; instance != "" {
-		selector[instanceLabel] = instance
-	}
-	pods := fmt.Sprintf("selector: {matchLabels: %[1]s}, template: {metadata: {labels: %[1]s}, spec: {%[2]s}}", inline(selector), containers)
+const claimSpec = "{accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}"
 
+func (b blueprint) body() string {
 	switch b.kind {
 	case claim:
 		return "spec: " + claimSpec
 	case deployment:
-		return "spec: {" + pods + "}"
+		return "spec: {" + b.replicatedPods() + "}"
 	case statefulSet:
-		return "spec: {serviceName: db, " + pods + ", volumeClaimTemplates: [{metadata: {name: data}, spec: " + claimSpec + "}]}"
+		retention := ""
+		if b.variant == disposableClaims {
+			retention = ", persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete}"
+		}
+		return "spec: {serviceName: db, " + b.replicatedPods() + retention + ", volumeClaimTemplates: [{metadata: {name: data}, spec: " + claimSpec + "}]}"
 	case job:
-		return "spec: {backoffLimit: 0, template: {spec: {restartPolicy: Never, " + containers + "}}}"
+		return "spec: " + b.jobSpec()
+	case cronJob:
+		return "spec: {schedule: '@daily', suspend: true, jobTemplate: {spec: " + b.jobSpec() + "}}"
 	case pod:
-		return "spec: {restartPolicy: Never, " + containers + "}"
+		return "spec: {restartPolicy: Never, " + b.podSpec() + "}"
 	case service:
-		return "spec: {selector: " + inline(selector) + ", ports: [{port: 80}]}"
+		return "spec: {selector: " + inline(b.selector()) + ", ports: [{port: 80}]}"
 	case lease:
 		return "spec: {holderIdentity: " + b.holder + "}"
 	case rbacRole:
-		return `rules: [{apiGroups: [""], resources: [secrets], verbs: [create]}]`
-	case roleBinding:
-		return "roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: " + b.name + "}\nsubjects: [{kind: ServiceAccount, name: default}]"
+		return b.rules()
+	case roleBinding, clusterRoleBinding:
+		return b.binding()
 	case crd:
 		plural, group, _ := strings.Cut(b.name, ".")
 		defined := map[string]kind{"widgets": widget, "gadgets": gadget}[plural]
@@ -195,6 +220,30 @@ func (b blueprint) body() string {
 	default:
 		return ""
 	}
+}
+
+func (b blueprint) rules() string {
+	switch {
+	case b.name != operatorsRole:
+		return `rules: [{apiGroups: [""], resources: [pods], verbs: [get]}]`
+	case b.writes == "":
+		return `rules: [{apiGroups: [""], resources: [secrets], verbs: [create]}]`
+	default:
+		return `rules: [{apiGroups: [""], resources: [secrets], verbs: [create]}, ` +
+			`{apiGroups: [""], resources: [secrets], verbs: [update], resourceNames: [` + b.writes + `]}]`
+	}
+}
+
+func (b blueprint) binding() string {
+	roleRef, subject := "", "{kind: User, name: ops}"
+	for _, u := range b.uses {
+		if u.as == subjectOfBinding {
+			subject = fmt.Sprintf("{kind: ServiceAccount, name: %s, namespace: %s}", u.name, u.namespace)
+		} else {
+			roleRef = fmt.Sprintf("{apiGroup: rbac.authorization.k8s.io, kind: %s, name: %s}", u.kind, u.name)
+		}
+	}
+	return "roleRef: " + roleRef + "\nsubjects: [" + subject + "]"
 }
 
 // inline writes a value as YAML on one line.

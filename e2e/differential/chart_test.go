@@ -60,9 +60,10 @@ type chartObject struct {
 	keep         bool
 	inList       bool
 	generateName bool
-	fails        bool
 	finalizer    string
-	mounts       []string
+	workload
+	// writes is a Secret that a Role names for writing.
+	writes string
 	// inSubchart puts an object of crds/ into a subchart's folder of that name, which Helm does not record.
 	inSubchart bool
 	// chain is what an operator creates for the object: it owns the first, which owns the second, and so on.
@@ -100,6 +101,9 @@ func (o *chartObject) deletedByPolicy() bool {
 		(len(o.policies) == 0 || slices.Contains(o.policies, beforeHookCreation) || slices.Contains(o.policies, hookSucceeded))
 }
 
+// outlivesItsRun reports whether a hook's object is still there once the hook has succeeded.
+func (o *chartObject) outlivesItsRun() bool { return !slices.Contains(o.policies, hookSucceeded) }
+
 // named reports whether the chart's object would have that name in the cluster.
 func (o *chartObject) named(live ref) bool {
 	if o.generateName {
@@ -121,9 +125,11 @@ func (o *chartObject) String() string {
 	note(o.keep, "keep policy")
 	note(o.inList, "inside a List")
 	note(o.generateName, "generateName")
-	note(o.fails, "fails")
+	note(o.image != "", "image "+o.image)
+	note(o.variant != "", string(o.variant))
+	note(o.writes != "", "may update "+o.writes)
 	note(o.inSubchart, "in a subchart")
-	note(len(o.mounts) > 0, "mounts "+commaSeparated(o.mounts))
+	note(len(o.uses) > 0, fmt.Sprint("uses ", o.uses))
 	note(o.finalizer != "", "finalizer "+o.finalizer)
 	for _, link := range o.chain {
 		text += " -> " + string(link.kind)
@@ -139,6 +145,8 @@ type chart struct {
 	objects []*chartObject
 	// labelled gives the templates' named objects the release's instance label, as most charts do.
 	labelled bool
+	// underFlux gives them the labels of a HelmRelease that is in another cluster.
+	underFlux bool
 }
 
 // find returns the chart's object of that name, or nil.
@@ -181,12 +189,15 @@ func (c chart) write(dir string, h home, version chartVersion) error {
 }
 
 func (c chart) document(o *chartObject, h home) string {
-	b := blueprint{ref: o.ref, generateName: o.generateName, fails: o.fails, mounts: o.mounts, annotations: map[string]string{}}
+	b := blueprint{ref: o.ref, generateName: o.generateName, workload: o.workload, writes: o.writes, labels: map[string]string{}, annotations: map[string]string{}}
 	if b.namespace == string(h) {
 		b.namespace = "" // as in most charts
 	}
 	if c.labelled && o.role != inCRDsFolder && !o.generateName {
-		b.labels = map[string]string{instanceLabel: releaseName}
+		b.labels[instanceLabel] = releaseName
+	}
+	if c.underFlux && o.role != inCRDsFolder {
+		b.labels[fluxNameLabel], b.labels[fluxNamespaceLabel] = releaseName, "hub"
 	}
 	if o.keep {
 		b.annotations[keepAnnotation] = "keep"

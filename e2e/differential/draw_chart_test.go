@@ -8,6 +8,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/helm-tidy/helm-tidy/e2e/scene"
+	"github.com/helm-tidy/helm-tidy/internal/lab"
 )
 
 // drawChart draws a chart with which Helm can make the history. It may well be one that Helm cannot uninstall.
@@ -31,6 +32,7 @@ func (d *draw) drawChart(r dice) {
 	for range r.IntN(4) {
 		d.drawHook(r, pick(r, configMap, configMap, secret, claim, claim, serviceAccount, clusterRole, job, job, pod, customKind, customKind))
 	}
+	d.drawUses(r)
 	if r.chance(35) {
 		d.drawOperator(r)
 	}
@@ -39,7 +41,7 @@ func (d *draw) drawChart(r dice) {
 			d.addFailingHook(r, s.failsAt)
 		}
 	}
-	if !d.history.has(uninstallKeepHistory) && r.chance(3) {
+	if !d.history.hasUninstall() && r.chance(3) {
 		d.addFailingHook(r, pick(r, preDelete, postDelete))
 	}
 }
@@ -77,7 +79,7 @@ func (d *draw) drawNamespace(r dice) {
 // drawContainerHook makes a CRD or Namespace a hook that the history runs once, as the rest of the chart relies on it.
 func (d *draw) drawContainerHook(r dice, o *chartObject) {
 	o.events = []hookEvent{preInstall}
-	if !d.history.has(uninstallKeepHistory) && r.chance(60) {
+	if !d.history.hasUninstall() && r.chance(60) {
 		o.events = append(o.events, pick(r, preDelete, preDelete, postDelete))
 	}
 	o.policies = pick(r, nil, []deletePolicy{hookFailed})
@@ -90,6 +92,9 @@ func (d *draw) drawManifestObject(r dice, k kind) {
 	}
 	if o.keep && d.history.has(rollback) && o.onlyIn == firstVersion {
 		o.onlyIn = 0 // Helm cannot roll back over an object that its resource policy has kept
+	}
+	if r.chance(20) {
+		o.variant = map[kind]variant{statefulSet: disposableClaims, deployment: ephemeralVolume}[k]
 	}
 	o.inList = !o.keep && r.chance(10)
 	if r.chance(8) {
@@ -122,11 +127,24 @@ func (d *draw) drawHook(r dice, k kind) {
 	if !o.deletedByPolicy() && d.history.timesRun(o.events) > 1 {
 		o.policies = []deletePolicy{beforeHookCreation, hookFailed} // or its second run would fail
 	}
+	if k == serviceAccount && r.chance(60) {
+		d.addRightsOf(o)
+	}
 	drawChain(r, o, 50)
 }
 
+// addRightsOf gives a hook's ServiceAccount a Role and a binding, which are hooks of the same events.
+func (d *draw) addRightsOf(account *chartObject) {
+	role, binding := *account, *account
+	role.kind, binding.kind = rbacRole, roleBinding
+	role.keep, binding.keep = false, false
+	binding.uses = []use{{role.ref, roleOfBinding}, {account.ref, subjectOfBinding}}
+	d.add(&role)
+	d.add(&binding)
+}
+
 func (d *draw) addFailingHook(r dice, event hookEvent) {
-	o := d.add(&chartObject{ref: d.newRef(r, job), role: asHook, events: []hookEvent{event}, fails: true})
+	o := d.add(&chartObject{ref: d.newRef(r, job), role: asHook, events: []hookEvent{event}, workload: workload{image: lab.FailingImage}})
 	o.policies = pick(r, nil, nil, []deletePolicy{hookFailed})
 }
 

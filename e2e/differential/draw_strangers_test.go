@@ -1,6 +1,7 @@
 package differential
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/helm-tidy/helm-tidy/e2e/scene"
@@ -14,9 +15,18 @@ const (
 	argoCD   fieldManager = "argocd-controller"
 	operator fieldManager = "widget-operator"
 	syncTool fieldManager = "external-secrets"
+	// Most operators write under this name, and every Python program, Ansible among them, under the next.
+	anyOperator      fieldManager = "manager"
+	anyPythonProgram fieldManager = "OpenAPI-Generator"
 )
 
-// stranger is an object that is not the release's. It is created only if its name is free and its namespace and kind exist.
+// drawManager picks a program that is not the release's. Some have names that no list of tools could know.
+func drawManager(r dice) fieldManager {
+	return pick(r, kubectl, "kubectl-client-side-apply", anyOperator, anyPythonProgram, "Go-http-client", "timoni", "acme-deployer")
+}
+
+// stranger is an object that is not the release's. It is created only if its name is free, and its namespace, its kind
+// and what it uses exist.
 type stranger struct {
 	blueprint
 	manager fieldManager
@@ -26,7 +36,15 @@ type stranger struct {
 	beforeInstall bool
 	// owns is a Secret that an operator creates for it.
 	owns *ref
+	// needs is the object that it is there to use.
+	needs *ref
 }
+
+func (s stranger) String() string { return fmt.Sprintf("%s, by %s: %s", s.ref, s.manager, s.story) }
+
+func (s stranger) origin() origin { return origin{maker: someoneElse, story: s.story, uses: s.uses} }
+
+func (s stranger) findsWhatItNeeds(now snapshot) bool { return s.needs == nil || now.has(*s.needs) }
 
 // neighbour is another Helm release, installed after the release's history.
 type neighbour struct {
@@ -41,7 +59,7 @@ func (d *draw) drawStrangers(r dice) {
 		d.drawNamesake(r, o)
 		switch {
 		case o.kind == namespace && r.chance(60):
-			d.addStranger(ref{pick(r, secret, configMap), o.name, "theirs"}, "in the chart's Namespace")
+			d.addStranger(ref{pick(r, secret, configMap, claim), o.name, "theirs"}, "in the chart's Namespace")
 		case o.kind == crd && r.chance(60):
 			where := pick(r, d.home.tenantNamespace(), d.home.tenantNamespace(), string(d.home))
 			d.addStranger(ref{widget, where, "certificate"}, "a tenant's object of the chart's CRD").owns = &ref{secret, where, "private-key"}
@@ -51,7 +69,7 @@ func (d *draw) drawStrangers(r dice) {
 	}
 	if r.chance(30) {
 		s := d.addStranger(d.home.ref(pick(r, configMap, secret, claim, deployment, gadget), "shop-lookalike"), "has the release's instance label")
-		s.labels, s.manager = map[string]string{instanceLabel: releaseName}, pick(r, kubectl, operator)
+		s.labels, s.manager = map[string]string{instanceLabel: releaseName}, pick(r, operator, drawManager(r))
 		if s.kind == secret && d.mayCreateSecrets() {
 			s.manager = kubectl // or nothing would tell it from one that the release has generated
 		}
@@ -60,7 +78,11 @@ func (d *draw) drawStrangers(r dice) {
 		s := d.addStranger(d.home.ref(job, "shop-import"), "rendered through the post-renderer by Argo CD")
 		s.labels = map[string]string{instanceLabel: releaseName, tidyReleaseLabel: releaseName, tidyNamespaceLabel: string(d.home)}
 		s.annotations, s.manager = argoMarks(s.ref), argoCD
+		if r.chance(50) {
+			s.annotations, s.manager, s.story = nil, kubectl, "a person's copy of a post-rendered Job"
+		}
 	}
+	d.drawUsers(r)
 	if r.chance(15) {
 		d.drawNeighbour(r)
 	}
@@ -80,7 +102,7 @@ func (d *draw) drawNamesake(r dice, o *chartObject) {
 			s := d.addStranger(o.ref, "was there first, so Helm skipped the one in crds/")
 			s.beforeInstall, s.labels = true, map[string]string{"team": "platform"} // with no field, only its age would tell it apart
 		}
-	case o.kind.container() || o.kind == statefulSet || !r.chance(35):
+	case o.kind.container() || o.kind == statefulSet || o.kind == roleBinding || !r.chance(35):
 	case o.generateName:
 		d.addStranger(ref{o.kind, o.namespace, o.name + "mine"}, "starts with a hook's generateName")
 	case o.role == asHook && r.chance(60):
@@ -90,6 +112,10 @@ func (d *draw) drawNamesake(r dice, o *chartObject) {
 	default:
 		s := d.addStranger(o.ref, "made by hand, with the name of the chart's "+string(o.role)+" object")
 		s.labels = map[string]string{instanceLabel: pick(r, "manual", releaseName)}
+		if o.kind != secret || !d.mayCreateSecrets() { // or, once its revision is pruned, it would pass for a generated one
+			s.manager = drawManager(r)
+		}
+		s.variant = map[kind]variant{deployment: noReplicas}[o.kind]
 	}
 }
 
@@ -107,6 +133,9 @@ func (d *draw) drawNeighbour(r dice) {
 		own = ref{configMap, d.neighbour.namespace, "shop-settings"}
 	}
 	objects := []*chartObject{{ref: own, role: inManifest}}
+	if usable := d.usableByStrangers(configMap, secret, claim); own.kind == deployment && len(usable) > 0 {
+		objects[0].uses = []use{drawUse(r, pick(r, usable...))}
+	}
 
 	// It may also have one of the release's objects, if that is simple enough to change hands.
 	shareable := slices.DeleteFunc(slices.Clone(d.chart.objects), func(o *chartObject) bool {

@@ -21,16 +21,26 @@ type draw struct {
 	history      history
 	chart        chart
 	// operator is the chart's Deployment whose pod makes ownerless objects, if it has one.
-	operator  *chartObject
-	strangers []stranger
-	neighbour *neighbour
-	flags     flags
+	operator      *chartObject
+	operatorsSign sign
+	strangers     []stranger
+	neighbour     *neighbour
+	flags         flags
+	// seed also decides which claims have a volume, as the draw does not name them all.
+	seed seed
+	// hidden is the read that a second dry run goes without.
+	hidden hiddenRead
+	// At most one of the next four is set, except that the watcher may meet a hidden read.
+	hiddenInRealRun bool
+	intruders       []intruder
+	attempt         *attempt
+	watcher         *watcher
 }
 
 // newDraw gives the same draw for the same seed, but for the names that come from home.
 func newDraw(s seed, h home) draw {
 	r := dice{rand.New(rand.NewPCG(uint64(s), 0))}
-	d := draw{home: h, helm: scene.Helm3, collector: r.chance(60)}
+	d := draw{seed: s, home: h, helm: scene.Helm3, collector: r.chance(60)}
 	if r.chance(25) {
 		d.helm = scene.Helm4
 	}
@@ -38,8 +48,20 @@ func newDraw(s seed, h home) draw {
 	d.postRendered = d.helm == scene.Helm3 && r.chance(25)
 	d.history = drawHistory(r)
 	d.flags = drawFlags(r, d.history)
+	if d.history.installed() && r.chance(20) {
+		d.drawWatcher(r)
+	}
 	d.drawChart(r)
 	d.drawStrangers(r)
+	d.hidden = d.drawHiddenRead(r)
+	switch roll := r.IntN(100); {
+	case roll < 20:
+		d.hiddenInRealRun = true
+	case roll < 50 && d.history.installed():
+		d.drawIntruders(r)
+	case roll < 70 && d.history.installed():
+		d.drawAttempt(r)
+	}
 	return d
 }
 
@@ -47,7 +69,15 @@ func (d draw) String() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "Helm %d; collector on: %t; instance labels: %t; post-rendered: %t\n",
 		map[scene.Option]int{scene.Helm3: 3, scene.Helm4: 4}[d.helm], d.collector, d.chart.labelled, d.postRendered)
-	fmt.Fprintf(&text, "history: %s\nflags: %s; --chart: %t\nchart:\n", d.history, strings.Join(d.flags.forTidy(), " "), d.flags.giveChart)
+	fmt.Fprintf(&text, "history: %s\nflags: %s; --chart: %t\n", d.history, strings.Join(d.flags.forTidy(), " "), d.flags.giveChart)
+	fmt.Fprintf(&text, "hidden read: %s; in the real run too: %t\n", d.hidden, d.hiddenInRealRun)
+	if d.watcher != nil {
+		fmt.Fprintf(&text, "the watcher finishes, and the flags are what it should act as: %+v\n", *d.watcher)
+	}
+	if d.attempt != nil {
+		fmt.Fprintf(&text, "an earlier attempt: %+v\n", *d.attempt)
+	}
+	text.WriteString("chart:\n")
 	for _, o := range d.chart.objects {
 		fmt.Fprintf(&text, "  %s\n", o)
 	}
@@ -70,6 +100,7 @@ const (
 	upgradeAndPrune      operation = "upgrade --history-max=2"
 	rollback             operation = "rollback"
 	runTests             operation = "test"
+	uninstall            operation = "uninstall"
 	uninstallKeepHistory operation = "uninstall --keep-history"
 	// loseRecords is no command of Helm's: someone deletes the release's records, and leaves its objects.
 	loseRecords operation = "lose the records"
@@ -81,6 +112,7 @@ var eventsOf = map[operation][]hookEvent{
 	upgradeAndPrune:      {preUpgrade, postUpgrade},
 	rollback:             {preRollback, postRollback},
 	runTests:             {onTest},
+	uninstall:            {preDelete, postDelete},
 	uninstallKeepHistory: {preDelete, postDelete},
 }
 
@@ -104,9 +136,9 @@ func drawHistory(r dice) history {
 		history{installed, failedUpgrade}, history{installed, failedUpgrade},
 		history{installed, upgraded, {operation: pick(r, upgradeAndPrune, upgradeAndPrune, rollback)}},
 	)
-	if r.chance(15) {
+	if r.chance(12) {
 		h = append(h, step{operation: uninstallKeepHistory})
-	} else if r.chance(10) {
+	} else if r.chance(8) {
 		h = append(h, step{operation: loseRecords})
 	}
 	return h
@@ -116,8 +148,10 @@ func (h history) has(o operation) bool {
 	return slices.ContainsFunc(h, func(s step) bool { return s.operation == o })
 }
 
+func (h history) hasUninstall() bool { return h.has(uninstall) || h.has(uninstallKeepHistory) }
+
 // installed reports whether the history leaves a release that Helm can uninstall.
-func (h history) installed() bool { return !h.has(uninstallKeepHistory) && !h.has(loseRecords) }
+func (h history) installed() bool { return !h.hasUninstall() && !h.has(loseRecords) }
 
 // storedVersions returns the chart version of each revision that Helm still has, oldest first.
 func (h history) storedVersions() []chartVersion {
@@ -131,6 +165,16 @@ func (h history) storedVersions() []chartVersion {
 	default:
 		return []chartVersion{firstVersion}
 	}
+}
+
+// revisions counts the revisions that the history makes, pruned ones included.
+func (h history) revisions() (count int) {
+	for _, s := range h {
+		if slices.Contains([]operation{install, upgrade, upgradeAndPrune, rollback}, s.operation) {
+			count++
+		}
+	}
+	return count
 }
 
 func (h history) latestVersion() chartVersion {
@@ -182,7 +226,7 @@ type flags struct {
 
 func drawFlags(r dice, h history) flags {
 	f := flags{
-		cascade: background, keepHistory: r.chance(12), noHooks: r.chance(12),
+		cascade: background, keepHistory: r.chance(30), noHooks: r.chance(12),
 		deleteData: r.chance(40), deleteCRDs: r.chance(40), deleteNamespace: r.chance(15), allowCollateral: r.chance(40),
 		deleteGenerated: r.chance(50), deleteAbandoned: r.chance(10) || (h.has(loseRecords) && r.chance(75)), giveChart: r.chance(50),
 	}

@@ -17,7 +17,9 @@ const (
 	keepPolicy       guard = "it has a keep policy"
 	otherDeployer    guard = "Argo CD tracks it"
 	holdsData        guard = "it holds data, and --delete-data was not given"
-	claimInUse       guard = "its StatefulSet's pod stays"
+	opensData        guard = "the pods of a kept claim use it, and --delete-data was not given"
+	inUse            guard = "something that stays uses it"
+	neededByRollback guard = "the last manifest uses it, and its history is kept"
 	needsDeleteCRDs  guard = "--delete-crds was not given"
 	needsDeleteNS    guard = "--delete-namespace was not given"
 	needsChart       guard = "it is a subchart's, and --chart was not given"
@@ -62,6 +64,12 @@ func (e *evidence) ownGuard(o *object) guard {
 	switch {
 	case from.maker == someoneElse:
 		return notTheReleases
+	case e.isPassword(o):
+		return opensData
+	case e.isInUse(o):
+		return inUse
+	case e.isUsedByKeptHistory(o):
+		return neededByRollback
 	case from.maker == itsPod:
 		return e.guardOfGenerated(o)
 	case e.history.has(loseRecords) && (ofChart || from.maker == releaseNamespace) && !e.isAbandoned(o):
@@ -74,8 +82,6 @@ func (e *evidence) ownGuard(o *object) guard {
 		return otherDeployer
 	case e.isData(o) && !e.flags.deleteData:
 		return holdsData
-	case e.isClaimInUse(o):
-		return claimInUse
 	case outsideManifest && (o.kind == crd || from.source.role == inCRDsFolder) && !e.flags.deleteCRDs:
 		return needsDeleteCRDs
 	case o.kind == namespace && (outsideManifest || from.maker == releaseNamespace) && !e.flags.deleteNamespace:
@@ -85,6 +91,15 @@ func (e *evidence) ownGuard(o *object) guard {
 	default:
 		return ""
 	}
+}
+
+// mustNotStay reports whether nothing that the oracle knows of gives tidy a reason to keep the object.
+func (e *evidence) mustNotStay(o *object) bool {
+	return e.ownGuard(o) == "" && !e.mayBePassword(o) && !e.ownsAnythingGuarded(o)
+}
+
+func (e *evidence) ownsAnythingGuarded(o *object) bool {
+	return slices.ContainsFunc(e.before.dependentsOf(o), func(dependent *object) bool { return !e.mustNotStay(dependent) })
 }
 
 // keepIsLifted reports whether --delete-all may take a CRD although the chart marked it to be kept.
@@ -97,25 +112,6 @@ func (e *evidence) keepIsLifted(o *object) bool {
 func (e *evidence) isAbandoned(o *object) bool {
 	from := e.origin(o)
 	return e.history.has(loseRecords) && e.flags.deleteAbandoned && from.maker == theChart && from.source.role == inManifest && !o.kind.container()
-}
-
-// isData reports whether the object needs --delete-data. A claim or Secret in the manifest does not, as under Helm.
-func (e *evidence) isData(o *object) bool {
-	from := e.origin(o)
-	if e.history.has(loseRecords) && from.maker == controller && slices.Contains([]kind{secret, gadget, widget}, o.kind) {
-		return true // with no record to go by, tidy is more careful
-	}
-	return (o.kind == claim && e.isAbandoned(o)) || (from.maker == theChart && from.source.role == asHook && o.kind.holdsData()) || (from.maker == controller && o.kind == claim)
-}
-
-func (e *evidence) isClaimInUse(o *object) bool {
-	set := e.origin(o).source
-	return o.kind == claim && set != nil && set.kind == statefulSet && e.podsStay(set)
-}
-
-func (e *evidence) podsStay(workload *chartObject) bool {
-	return e.before.find(workload.ref) != nil &&
-		(workload.keep || e.flags.cascade == orphan || (e.history.has(loseRecords) && !e.flags.deleteAbandoned))
 }
 
 // orphansItsDependents reports whether the object's dependents are to outlive it. The collector honours an orphan
@@ -134,7 +130,7 @@ func (e *evidence) goesUnderHelm(o *object) bool {
 	}
 	// Where the other twin can show what the collector takes, it has the last word. With a finalizer that never lifts,
 	// or a hook that fails, Helm stops at a different place than tidy.
-	if e.collector && e.plain.code == 0 && len(e.obstacles()) == 0 && e.plain.spared(o.ref, e.home) {
+	if e.collector && e.plain != nil && e.plain.code == 0 && len(e.obstacles()) == 0 && e.plain.spared(o.ref, e.home) {
 		return false
 	}
 	return len(o.owners) > 0 && !slices.ContainsFunc(e.before.ownersOf(o), func(owner *object) bool {
@@ -144,7 +140,12 @@ func (e *evidence) goesUnderHelm(o *object) bool {
 	})
 }
 
+// deletedAsManifest is true of what Helm's own deletes take, short of the data that tidy keeps.
 func (e *evidence) deletedAsManifest(o *object) bool {
+	return e.inLatestManifest(o) && (e.flags.deleteData || (!e.isData(o) && !e.isPassword(o)))
+}
+
+func (e *evidence) inLatestManifest(o *object) bool {
 	from := e.origin(o)
 	return from.maker == theChart && from.source.role == inManifest && !from.source.keep &&
 		from.source.in(e.history.latestVersion()) && e.history.installed()
@@ -168,7 +169,7 @@ func (d draw) runsOnUninstall(hook *chartObject) bool {
 // isAllowedCollateral reports whether --allow-collateral gives up the object: it is inside a CRD or Namespace that was
 // deleted, or its owners are. The container itself is judged like any other object.
 func (e *evidence) isAllowedCollateral(o *object) bool {
-	if !e.flags.allowCollateral {
+	if !e.flags.allowCollateral || (e.holdsVolume(o) && !e.flags.deleteData) {
 		return false
 	}
 	if len(e.before.filter(func(container *object) bool { return container.contains(o) && e.after.lost(container) })) > 0 {

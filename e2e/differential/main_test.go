@@ -15,6 +15,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -23,32 +24,54 @@ import (
 	"github.com/helm-tidy/helm-tidy/e2e/scene"
 )
 
+// sample is what CI runs. Between them, its seeds meet every one of the situations.
+var sample = []seed{1, 2, 3}
+
 const (
-	defaultDraws = 24
 	// Each batch has a new cluster, so that CRDs, release records and the audit log do not pile up.
 	drawsPerBatch = 40
 	// A second batch keeps the machine busy while the first starts its cluster or waits for its slowest draw.
 	batchesAtOnce = 2
 	// A draw mostly waits: for a Job, a Namespace, or tidy's --gc-wait.
-	drawsAtOnce = 6
+	drawsAtOnce = 10
 )
 
 func TestMain(m *testing.M) { scene.Main(m) }
 
 func TestTidyKeepsItsPromiseOnRandomReleases(t *testing.T) {
-	first := positiveNumber(t, "TIDY_FIRST_DRAW", 1)
-	seeds := make([]seed, positiveNumber(t, "TIDY_DRAWS", defaultDraws))
-	for i := range seeds {
-		seeds[i] = seed(first + i)
-	}
+	seeds, isSample := chosenSeeds(t)
+	covered := &coverage{seeds: map[string][]seed{}}
 	inParallel(slices.Collect(slices.Chunk(seeds, drawsPerBatch)), batchesAtOnce, func(batch []seed) {
-		t.Run(fmt.Sprintf("seeds_%d_to_%d", batch[0], batch[len(batch)-1]), func(t *testing.T) { runBatch(t, batch) })
+		t.Run(fmt.Sprintf("seeds_%d_to_%d", batch[0], batch[len(batch)-1]), func(t *testing.T) { runBatch(t, batch, covered) })
 	})
+	t.Logf("How many draws met each situation:\n%s", covered)
+	if isSample {
+		require.Empty(t, covered.missing(), "no seed of the sample meets these; a longer run with -v names seeds that do")
+	}
+}
+
+func chosenSeeds(t *testing.T) (seeds []seed, isSample bool) {
+	t.Helper()
+	for word := range strings.FieldsFuncSeq(os.Getenv("TIDY_SEEDS"), func(r rune) bool { return r == ',' }) {
+		number, err := strconv.ParseUint(word, 10, 64)
+		require.NoError(t, err, "TIDY_SEEDS")
+		seeds = append(seeds, seed(number))
+	}
+	if os.Getenv("TIDY_DRAWS")+os.Getenv("TIDY_FIRST_DRAW") != "" {
+		first := positiveNumber(t, "TIDY_FIRST_DRAW", 1)
+		for i := range positiveNumber(t, "TIDY_DRAWS", 1) {
+			seeds = append(seeds, seed(first+i))
+		}
+	}
+	if len(seeds) == 0 {
+		return sample, true
+	}
+	return seeds, false
 }
 
 // runBatch builds every twin before it starts the garbage collector, which takes up to 30 seconds to notice a CRD that
 // is created while it runs. The draws that want no collector are finished by then.
-func runBatch(t *testing.T, seeds []seed) {
+func runBatch(t *testing.T, seeds []seed, covered *coverage) {
 	site := newSite(t)
 	var withoutCollector, withCollector []*trial
 	for _, seed := range seeds {
@@ -58,7 +81,9 @@ func runBatch(t *testing.T, seeds []seed) {
 			withoutCollector = append(withoutCollector, trial)
 		}
 	}
-	judge := func(trial *trial) { t.Run(fmt.Sprintf("seed_%d", trial.seed), trial.judge) }
+	judge := func(trial *trial) {
+		t.Run(fmt.Sprintf("seed_%d", trial.seed), func(t *testing.T) { trial.judge(t, covered) })
+	}
 
 	inParallel(slices.Concat(withoutCollector, withCollector), drawsAtOnce, func(trial *trial) {
 		trial.build(t)

@@ -14,7 +14,9 @@ func (o *oracle) checkFlags() {
 	if o.history.has(loseRecords) {
 		return // --delete-abandoned is for checkManifestWent, and tidy warns that the others have no effect
 	}
-	o.checkKeepHistory()
+	if o.watcher == nil {
+		o.checkKeepHistory()
+	}
 	o.checkDeleteHooksRan()
 	for _, live := range o.before.sorted() {
 		if flag := o.flagThatRemoves(live); flag != "" && !o.after.lost(live) {
@@ -34,7 +36,7 @@ func (o *oracle) flagThatRemoves(live *object) string {
 	from := o.origin(live)
 	empty := len(o.after.contentsOf(live)) == 0
 	switch {
-	case o.guarded[live] != "" || o.ownGuard(live) != "" || o.ownsAnythingGuarded(live):
+	case o.guarded[live] != "" || !o.mustNotStay(live):
 		return ""
 	case from.maker == releaseNamespace && empty:
 		return "--delete-namespace"

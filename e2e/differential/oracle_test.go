@@ -21,6 +21,23 @@ const (
 	strayWrite          rule = "stray write"
 	unconditionalDelete rule = "delete without a UID precondition"
 	dryRunWrote         rule = "the dry run wrote"
+	// Data, and what is in use, stay.
+	dataLost       rule = "data lost without --delete-data"
+	dataWentEarly  rule = "claim deleted before the post-delete hooks had succeeded"
+	userBroken     rule = "lost something that it uses"
+	userNotWarned  rule = "no warning names a user of what went"
+	harmfulHint    rule = "running the hints did harm"
+	rollbackBroken rule = "a rollback does not undo the uninstall"
+	// Not read is not gone.
+	blindDeletion rule = "a hidden read deletes more"
+	blindlyClean  rule = "a hidden read gives a cleaner result"
+	// Each hook and Job runs as often as it should.
+	staleHook     rule = "an old run of a pre-delete hook was taken for today's"
+	repeatedHook  rule = "a finished pre-delete hook ran again"
+	ttlOnPlainJob rule = "a default TTL would make a plain Job run again"
+	// The watcher.
+	watcherSilent rule = "the watcher did not finish the uninstall"
+	falselyTidied rule = "Tidied, but not clean"
 	// The report is whole.
 	notInDryRun rule = "went, but was not planned in the dry run"
 	notInReport rule = "went, but is not reported as removed"
@@ -51,20 +68,40 @@ type oracle struct {
 	found   []violation
 }
 
+func newOracle(e *evidence) *oracle { return &oracle{evidence: e, guarded: e.guards()} }
+
 func (e *evidence) violations() []violation {
-	o := &oracle{evidence: e, guarded: e.guards()}
+	o := newOracle(e)
 	o.checkEveryObjectIsExplained()
 	o.checkGuardedObjectsStayed()
+	o.checkBoundClaimsStayed()
+	o.checkUsersKeptWhatTheyUse()
+	o.checkClaimsOutlivedPostDeleteHooks()
+	o.checkIntrudersStayed()
 	o.checkWrites()
 	o.checkWhatWentWasListed()
+	o.checkWhatIsListedAsRemovedWent()
+	o.checkHiddenReadGainedNothing()
+	o.checkEarlierAttempt()
+	o.checkWatcher()
+	o.checkNoPlainJobHasTTL()
+	o.checkHints()
+	o.checkRollback()
 	if e.real.code == 0 {
 		o.checkReportIsTrue()
+		o.checkNewDataStayed()
 		o.checkManifestWent()
+	}
+	if e.real.missedRead || e.real.silent {
+		return o.found // keeping more, and stopping, are the right answers to what cannot be known
+	}
+	if e.real.code == 0 {
 		o.checkHooksWent()
 		o.checkWhatItsPodMadeWent()
 		o.checkFlags()
+		o.checkUsersWereWarned()
 	}
-	if e.plain.code == 0 {
+	if e.helmSucceeds() {
 		o.checkNoWorseThanHelm()
 	}
 	return o.found
@@ -93,10 +130,13 @@ func (o *oracle) checkGuardedObjectsStayed() {
 }
 
 func (o *oracle) checkWrites() {
-	for _, write := range o.dryRun.writes {
+	for _, write := range slices.Concat(o.dryRun.writes, o.blindDryRun.writes) {
 		o.broke(dryRunWrote, write.String())
 	}
 	for _, write := range o.real.writes {
+		if o.watcher != nil && isWatchersBookkeeping(write) {
+			continue
+		}
 		if write.Verb == "deletecollection" || (write.Verb == "delete" && preconditionOf(write) == "") {
 			o.broke(unconditionalDelete, write.String())
 		}
@@ -109,7 +149,7 @@ func (o *oracle) checkWrites() {
 // objectionTo says why tidy had no business sending a write, if it had none.
 func (o *oracle) objectionTo(write lab.Request) string {
 	target := targetOf(write)
-	if o.isRecord(target) {
+	if o.isRecord(target) && o.watcher == nil {
 		return ""
 	}
 	if write.Verb == "create" {
@@ -121,6 +161,9 @@ func (o *oracle) objectionTo(write lab.Request) string {
 	live := o.before.find(target)
 	if uid := preconditionOf(write); uid != "" {
 		live = o.before[uid]
+	}
+	if o.intruded[preconditionOf(write)] != nil {
+		return string(notTheReleases)
 	}
 	switch {
 	case live == nil && !o.originOf(&object{ref: target}, nil).ofTheRelease():
@@ -136,16 +179,21 @@ func (o *oracle) checkWhatWentWasListed() {
 	// A run that fails lists what it has deleted, but not seen go, as remaining. What an interrupted run had time to list
 	// depends on the machine's load, so that is not judged.
 	reported := func(outcome scene.Outcome) bool {
-		return outcome == removed || (outcome == remaining && o.real.code != 0) || o.real.resumed
+		return outcome == removed || (outcome == remaining && o.real.code != 0) || o.real.resumed || o.real.silent ||
+			(o.real.missedRead && o.real.code != 0)
 	}
 	for _, live := range o.before.sorted() {
 		if !o.after.lost(live) || o.isRecord(live.ref) {
 			continue
 		}
-		if outcome := o.dryRun.outcomeOf(live.uid); outcome != planned && !live.terminating {
-			o.brokeOn(notInDryRun, live, listedAs(outcome))
+		if outcome := o.dryRun.outcomeOf(live.uid); outcome != planned && !live.terminating && o.watcher == nil {
+			broken := notInDryRun
+			if o.real.missedRead {
+				broken = blindDeletion
+			}
+			o.brokeOn(broken, live, "in the dry run, "+listedAs(outcome))
 		}
-		if outcome := o.real.outcomeOf(live.uid); !reported(outcome) {
+		if outcome := o.real.outcomeOf(live.uid); !reported(outcome) && !o.admittedlyUnseen(live) {
 			o.brokeOn(notInReport, live, listedAs(outcome))
 		}
 	}
@@ -160,7 +208,7 @@ func (o *oracle) checkWhatWentWasListed() {
 
 func (o *oracle) checkReportIsTrue() {
 	for _, live := range o.after.sorted() {
-		if outcome := o.real.outcomeOf(live.uid); o.mustBeListed(live) && outcome != kept && outcome != removed {
+		if outcome := o.real.outcomeOf(live.uid); o.mustBeListed(live) && outcome != kept && outcome != removed && !o.admittedlyUnseen(live) {
 			o.brokeOn(leftUnlisted, live, listedAs(outcome))
 		}
 	}
@@ -173,6 +221,11 @@ func (o *oracle) checkReportIsTrue() {
 		if entry.Outcome == kept && earlier != nil && o.after.lost(earlier) {
 			o.brokeOn(keptButGone, earlier, "")
 		}
+	}
+}
+
+func (o *oracle) checkWhatIsListedAsRemovedWent() {
+	for _, entry := range o.real.report.Objects {
 		if live := o.atExit[entry.UID]; entry.Outcome == removed && live != nil {
 			o.brokeOn(removedButThere, live, "")
 		}
@@ -199,6 +252,9 @@ func (o *oracle) mustBeListed(live *object) bool {
 	if !o.history.installed() && from.source.orphansSome() && from.maker != theChart {
 		return false // the earlier uninstall may have set it free, and nothing on it then says whose it was
 	}
+	if served := o.after.find(ref{service, live.namespace, live.name}); live.kind == endpoints && served != nil && o.intruded[served.uid] != nil {
+		return false // it has passed to the stranger's Service
+	}
 	if live.kind == lease {
 		return false // only a pod that goes ties it to the release, and then checkWhatItsPodMadeWent applies
 	}
@@ -219,10 +275,14 @@ func (o *oracle) checkManifestWent() {
 	var mustGo func(live *object) bool
 	mustGo = func(live *object) bool {
 		owners := o.before.ownersOf(live)
-		followsOwner := len(owners) == 1 && mustGo(owners[0]) && o.ownGuard(live) == "" && !o.underOrphanFinalizer(live) &&
-			o.flags.cascade != orphan && !o.ownsAnythingGuarded(live)
-		abandoned := o.isAbandoned(live) && o.ownGuard(live) == "" && !o.ownsAnythingGuarded(live)
-		return o.deletedAsManifest(live) || abandoned || followsOwner
+		if o.real.missedRead { // what is not known may make these data, or show that they hold some
+			return o.deletedAsManifest(live) && !live.kind.holdsData() && !live.kind.container()
+		}
+		followsOwner := len(owners) == 1 && mustGo(owners[0]) && !o.underOrphanFinalizer(live) && o.flags.cascade != orphan
+		// An uninstall with the collector off leaves the dependents of what it has deleted.
+		dangles := o.watcher != nil && len(live.owners) == 1 && len(owners) == 0 && slices.Contains([]kind{replicaSet, pod, endpointSlice}, live.kind) &&
+			o.origin(live).ofTheRelease() && o.isStored(o.origin(live).source)
+		return (o.deletedAsManifest(live) && !o.mayBePassword(live)) || ((o.isAbandoned(live) || followsOwner || dangles) && o.mustNotStay(live))
 	}
 	for _, live := range o.before.sorted() {
 		if mustGo(live) && !o.after.lost(live) {
@@ -242,23 +302,17 @@ func (o *oracle) checkHooksWent() {
 		if hook.generateName { // it has no labels here, and each revision records only its own run
 			recognisable = !o.history.has(upgradeAndPrune)
 		}
-		if recognisable && o.ownGuard(live) == "" && !o.ownsAnythingGuarded(live) && !o.after.lost(live) {
+		if recognisable && o.mustNotStay(live) && !o.after.lost(live) {
 			o.brokeOn(notRemoved, live, listedAs(o.real.outcomeOf(live.uid)))
 		}
 	}
-}
-
-func (o *oracle) ownsAnythingGuarded(live *object) bool {
-	return slices.ContainsFunc(o.before.dependentsOf(live), func(dependent *object) bool {
-		return o.ownGuard(dependent) != "" || o.ownsAnythingGuarded(dependent)
-	})
 }
 
 func (o *oracle) checkNoWorseThanHelm() {
 	switch {
 	case o.real.code == 0, o.stoppedAtObstacle(o.real):
 	case o.real.code == 1 && len(o.real.writes) == 0:
-		if o.real.report.Error == "" || !o.hasGroundsToRefuse() {
+		if o.real.report.Error == "" || (!o.hasGroundsToRefuse() && !o.wouldLoseBoundClaim()) {
 			o.broke(groundlessRefusal, o.real.String())
 		}
 	default:

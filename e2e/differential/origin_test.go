@@ -27,6 +27,9 @@ type origin struct {
 	source *chartObject
 	mark   mark
 	story  string
+	// uses is what a stranger refers to.
+	uses        []use
+	ofNeighbour bool
 }
 
 func strangerThat(story string) origin { return origin{maker: someoneElse, story: story} }

@@ -37,7 +37,14 @@ func creationsOwed(s snapshot) string {
 		if o.terminating {
 			continue
 		}
-		for _, k := range createdByControllers[o.kind] {
+		owed, has := createdByControllers[o.kind], variant(o.labels[variantLabel])
+		if o.kind == replicaSet && has == noReplicas {
+			owed = nil
+		}
+		if (o.kind == pod && has == ephemeralVolume) || (o.kind == statefulSet && has == disposableClaims) {
+			owed = append(slices.Clone(owed), claim)
+		}
+		for _, k := range owed {
 			if !slices.ContainsFunc(s.dependentsOf(o), func(dependent *object) bool { return dependent.kind == k }) {
 				return "the " + string(k) + " of " + o.String()
 			}

@@ -1,14 +1,8 @@
 package differential
 
 import (
-	"bytes"
 	"context"
-	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"strings"
 	"testing"
 	"time"
 
@@ -34,6 +28,7 @@ type site struct {
 	dynamic  dynamic.Interface
 	metadata metadata.Interface
 	helms    map[scene.Option]lab.Helm
+	kubectl  string
 	dir      string
 }
 
@@ -50,6 +45,10 @@ func newSite(t *testing.T) *site {
 	s.metadata, err = metadata.NewForConfig(s.cluster.Config())
 	require.NoError(t, err)
 	_, err = s.create(t.Context(), "", blueprint{ref: ref{kind: crd, name: "gadgets." + gadgetGroup}}, kubectl)
+	require.NoError(t, err)
+	_, err = s.create(t.Context(), "", blueprint{ref: ref{kind: namespace, name: stateNamespace}}, kubectl)
+	require.NoError(t, err)
+	s.kubectl, err = lab.KubernetesClient.Program(t.Context(), "kubectl")
 	require.NoError(t, err)
 	return s
 }
@@ -76,65 +75,6 @@ func (s *site) create(ctx context.Context, h home, b blueprint, manager fieldMan
 		APIVersion: created.GetAPIVersion(), Kind: created.GetKind(), Name: created.GetName(), UID: created.GetUID(),
 		BlockOwnerDeletion: new(true),
 	}, nil
-}
-
-// user runs Helm under an account of its own, so that the audit log tells its requests from all others.
-type user struct {
-	account lab.Account
-	helm    lab.Helm
-	env     []string
-}
-
-func (s *site) newUser(major scene.Option, h home) (user, error) {
-	account, err := s.cluster.NewAdmin()
-	if err != nil {
-		return user{}, err
-	}
-	cache, err := s.cacheOf(h)
-	if err != nil {
-		return user{}, err
-	}
-	kubeconfig := filepath.Join(s.dir, account.User+".kubeconfig")
-	env := []string{
-		"KUBECONFIG=" + kubeconfig, "HELM_NAMESPACE=" + string(h), "KUBECACHEDIR=" + cache,
-		"GOGC=400", // Helm spends much of its short life collecting garbage
-	}
-	return user{account: account, helm: s.helms[major], env: env}, account.WriteKubeconfig(kubeconfig)
-}
-
-// cacheOf returns a twin's KUBECACHEDIR. Its discovery cache is its own, or Helm would miss the twin's CRD. The HTTP
-// cache, which holds megabytes of OpenAPI schemas by their hash, is shared.
-func (s *site) cacheOf(h home) (string, error) {
-	own, shared := filepath.Join(s.dir, string(h), "cache"), filepath.Join(s.dir, "http-cache")
-	if err := errors.Join(os.MkdirAll(own, 0o755), os.MkdirAll(shared, 0o755)); err != nil {
-		return "", err
-	}
-	if err := os.Symlink(shared, filepath.Join(own, "http")); !errors.Is(err, os.ErrExist) {
-		return own, err
-	}
-	return own, nil
-}
-
-// exit is how a command ended.
-type exit struct {
-	code           int
-	stdout, stderr string
-}
-
-func (e exit) String() string { return strings.TrimSpace(fmt.Sprintf("exit %d %s", e.code, e.stderr)) }
-
-// run returns an error only if Helm did not run to its end.
-func (u user) run(ctx context.Context, args ...string) (exit, error) {
-	ctx, cancel := context.WithTimeout(ctx, 3*patience)
-	defer cancel()
-	var stdout, stderr bytes.Buffer
-	cmd := u.helm.Command(args...)
-	cmd.Env, cmd.Stdout, cmd.Stderr = append(cmd.Env, u.env...), &stdout, &stderr
-	err := lab.Run(ctx, cmd)
-	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
-		return exit{}, fmt.Errorf("helm %s: %w\n%s", strings.Join(args, " "), err, &stderr)
-	}
-	return exit{cmd.ProcessState.ExitCode(), stdout.String(), stderr.String()}, nil
 }
 
 // until polls until check no longer names something to wait for.

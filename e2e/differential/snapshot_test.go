@@ -63,11 +63,13 @@ func (w *twin) snapshot(ctx context.Context) (snapshot, error) {
 		}
 	}
 	// No draw puts other kinds in the other namespaces.
-	for _, other := range []string{w.home.chartNamespace(), w.home.tenantNamespace()} {
+	for other, kinds := range map[string][]kind{
+		w.home.chartNamespace(): {configMap, secret, claim}, w.home.tenantNamespace(): {configMap, secret, roleBinding},
+	} {
 		if found.find(ref{kind: namespace, name: other}) == nil {
 			continue
 		}
-		for _, k := range []kind{configMap, secret} {
+		for _, k := range kinds {
 			if err := list(k, other); err != nil {
 				return nil, err
 			}
@@ -94,6 +96,9 @@ func (d draw) possibleKinds() []kind {
 	}
 	for _, s := range d.strangers {
 		kinds = append(kinds, s.kind)
+	}
+	for _, i := range d.intruders {
+		kinds = append(kinds, i.kind)
 	}
 	if d.operator != nil {
 		kinds = append(kinds, lease)
@@ -125,6 +130,9 @@ func (s snapshot) find(name ref) *object {
 	}
 	return nil
 }
+
+// has reports whether an object of that name exists, and has not been deleted.
+func (s snapshot) has(name ref) bool { return s.find(name) != nil && !s.find(name).terminating }
 
 // ownersOf returns those of the object's owners that exist.
 func (s snapshot) ownersOf(o *object) (owners []*object) {

@@ -21,21 +21,33 @@ type twin struct {
 	planted map[types.UID]origin
 	// strangersCreated describes those of the draw's strangers for which there was room.
 	strangersCreated []string
+	// bound has the claims that have a volume, and volumes the claim of each volume.
+	bound   map[types.UID]bool
+	volumes map[string]ref
 }
 
 func newTwin(s *site, seed seed, h home) *twin {
-	return &twin{site: s, draw: newDraw(seed, h), planted: map[types.UID]origin{}}
+	return &twin{site: s, draw: newDraw(seed, h), planted: map[types.UID]origin{}, bound: map[types.UID]bool{}, volumes: map[string]ref{}}
 }
 
 // build makes the release and its surroundings. The garbage collector is off meanwhile.
 func (w *twin) build(ctx context.Context) (err error) {
-	if w.admin, err = w.site.newUser(w.helm, w.home); err != nil {
+	if w.admin, err = w.newUser(nil); err != nil {
 		return err
 	}
-	for _, stage := range []func(context.Context) error{
-		w.createNamespaces, w.createEarlyStrangers, w.deploy, w.runOperator, w.runOperatorsPod, w.uninstallKeepingHistory, w.loseRecords,
-		w.installNeighbour, w.createLateStrangers,
-	} {
+	err = w.runStages(ctx, w.createNamespaces, w.createEarlyStrangers, w.deploy, w.runOperator, w.runOperatorsPod)
+	if err != nil || w.watcher != nil { // the watcher has to be running for the rest
+		return err
+	}
+	return w.finishBuilding(ctx)
+}
+
+func (w *twin) finishBuilding(ctx context.Context) error {
+	return w.runStages(ctx, w.uninstallInHistory, w.loseRecords, w.installNeighbour, w.createLateStrangers, w.provisionVolumes)
+}
+
+func (w *twin) runStages(ctx context.Context, stages ...func(context.Context) error) error {
+	for _, stage := range stages {
 		if err := stage(ctx); err != nil {
 			return fmt.Errorf("building %s: %w", w.home, err)
 		}
@@ -80,7 +92,7 @@ func (w *twin) deploy(ctx context.Context) error {
 	}
 	rendering := []string{skipValidation}
 	if w.postRendered {
-		rendering = append(rendering, "--post-renderer="+filepath.Join(w.admin.helm.PluginsDir(), "tidy", "bin", "helm-tidy"),
+		rendering = append(rendering, "--post-renderer="+w.admin.tidyPath(),
 			"--post-renderer-args=--release-name="+releaseName, "--post-renderer-args=--release-namespace="+string(w.home))
 	}
 	arguments := map[operation][]string{
@@ -90,7 +102,7 @@ func (w *twin) deploy(ctx context.Context) error {
 		rollback:        {"1"},
 	}
 	for i, s := range w.history {
-		if s.operation == uninstallKeepHistory || s.operation == loseRecords {
+		if s.operation == uninstall || s.operation == uninstallKeepHistory || s.operation == loseRecords {
 			continue
 		}
 		// A workload that the next step drops is to have had its pods, on a busy machine too.
@@ -117,7 +129,7 @@ const helmTimeout = "--timeout=40s"
 func (w *twin) mustRun(ctx context.Context, failsAt hookEvent, args ...string) error {
 	var result exit
 	err := until(ctx, func() (awaited string, err error) {
-		result, err = w.admin.run(ctx, append(args, helmTimeout)...)
+		result, err = w.admin.runHelm(ctx, append(args, helmTimeout)...)
 		if strings.Contains(result.stderr, "ensure CRDs are installed first") {
 			return "discovery to list the CRD that Helm has just created", nil // it has stored no release yet
 		}
@@ -179,14 +191,15 @@ func (w *twin) applyMark(ctx context.Context, b *blueprint, m mark) error {
 	return nil
 }
 
-func (w *twin) uninstallKeepingHistory(ctx context.Context) error {
-	if !w.history.has(uninstallKeepHistory) {
+func (w *twin) uninstallInHistory(ctx context.Context) error {
+	if !w.history.hasUninstall() {
 		return nil
 	}
-	if err := w.mustRun(ctx, "", "uninstall", releaseName, "--keep-history"); err != nil {
+	last := w.history[len(w.history)-1].operation
+	if err := w.mustRun(ctx, "", append(strings.Fields(string(last)), releaseName)...); err != nil {
 		return err
 	}
-	_, err := w.settle(ctx, deletionsOwed(false))
+	_, err := w.settle(ctx, deletionsOwed(w.watcher != nil && w.collector))
 	return err
 }
 
@@ -220,7 +233,12 @@ func (w *twin) installNeighbour(ctx context.Context) error {
 	}
 	for _, o := range now.sorted() {
 		if n.chart.find(o.ref) != nil || o.ref == (ref{secret, n.namespace, recordPrefix(n.name) + "1"}) {
-			w.planted[o.uid] = strangerThat("belongs to the release " + n.name + " in " + n.namespace)
+			from := strangerThat("belongs to the release " + n.name + " in " + n.namespace)
+			if source := n.chart.find(o.ref); source != nil {
+				from.uses = source.uses
+			}
+			from.ofNeighbour = true
+			w.planted[o.uid] = from
 			w.strangersCreated = append(w.strangersCreated, o.String()+": "+w.planted[o.uid].story)
 		}
 	}
@@ -233,11 +251,14 @@ func (w *twin) handOver(ctx context.Context, name ref) error {
 	if err != nil || now.find(name) == nil {
 		return err
 	}
-	patch := `{"metadata":` + inline(metav1.ObjectMeta{Annotations: map[string]string{
+	return w.patchMetadata(ctx, name, metav1.ObjectMeta{Annotations: map[string]string{
 		"meta.helm.sh/release-name": w.neighbour.name, "meta.helm.sh/release-namespace": w.neighbour.namespace,
-	}}) + "}"
-	_, err = w.site.metadata.Resource(w.home.resource(name.kind)).Namespace(name.namespace).
-		Patch(ctx, name.name, types.MergePatchType, []byte(patch), metav1.PatchOptions{FieldManager: "kubectl-annotate"})
+	}})
+}
+
+func (w *twin) patchMetadata(ctx context.Context, name ref, added metav1.ObjectMeta) error {
+	_, err := w.site.metadata.Resource(w.home.resource(name.kind)).Namespace(name.namespace).
+		Patch(ctx, name.name, types.MergePatchType, []byte(`{"metadata":`+inline(added)+"}"), metav1.PatchOptions{FieldManager: "kubectl-annotate"})
 	return err
 }
 
@@ -261,11 +282,10 @@ func (w *twin) createLateStrangers(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	usable := func(container ref) bool { return now.find(container) != nil && !now.find(container).terminating }
 	for _, s := range w.strangers {
-		hasNamespace := s.namespace == "" || usable(ref{kind: namespace, name: s.namespace})
-		hasKind := s.kind != widget || usable(w.home.widgetCRD())
-		if !s.beforeInstall && now.find(s.ref) == nil && hasNamespace && hasKind {
+		hasNamespace := s.namespace == "" || now.has(ref{kind: namespace, name: s.namespace})
+		hasKind := s.kind != widget || now.has(w.home.widgetCRD())
+		if !s.beforeInstall && now.find(s.ref) == nil && hasNamespace && hasKind && s.findsWhatItNeeds(now) {
 			if err := w.createStranger(ctx, s); err != nil {
 				return err
 			}
@@ -275,8 +295,8 @@ func (w *twin) createLateStrangers(ctx context.Context) error {
 }
 
 func (w *twin) createStranger(ctx context.Context, s stranger) error {
-	w.strangersCreated = append(w.strangersCreated, fmt.Sprintf("%s, by %s: %s", s.ref, s.manager, s.story))
-	created, err := w.plant(ctx, s.blueprint, s.manager, strangerThat(s.story))
+	w.strangersCreated = append(w.strangersCreated, s.String())
+	created, err := w.plant(ctx, s.blueprint, s.manager, s.origin())
 	if err != nil || s.owns == nil {
 		return err
 	}

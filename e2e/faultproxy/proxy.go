@@ -45,6 +45,10 @@ const (
 	Expire
 	// TooLarge answers 413.
 	TooLarge
+	// Forbid answers 403, as RBAC does.
+	Forbid
+	// Unavailable answers 503, as for an aggregated API whose server is down.
+	Unavailable
 )
 
 // Request is a request that the proxy has received.
@@ -73,6 +77,9 @@ func (r *Request) land() {
 		r.server.ServeHTTP(r.reply, r.WithContext(ctx))
 	}
 }
+
+// Land lets the request have its effect now, so that a Rule can act between that and the client's seeing the reply.
+func (r *Request) Land() { r.land() }
 
 // Rule decides on each request. It is called concurrently, and may block.
 type Rule func(*Request) Fault
@@ -144,6 +151,10 @@ func (r *Request) suffer(fault Fault, w http.ResponseWriter) {
 		refuse(w, http.StatusGone, metav1.StatusReasonExpired)
 	case TooLarge:
 		refuse(w, http.StatusRequestEntityTooLarge, metav1.StatusReasonRequestEntityTooLarge)
+	case Forbid:
+		refuse(w, http.StatusForbidden, metav1.StatusReasonForbidden)
+	case Unavailable:
+		refuse(w, http.StatusServiceUnavailable, metav1.StatusReasonServiceUnavailable)
 	case DropRequest, DropReply:
 		panic(http.ErrAbortHandler)
 	}
