@@ -26,10 +26,10 @@ type attempt struct {
 }
 
 func (d *draw) drawAttempt(r dice) {
-	d.attempt = &attempt{cutAt: 1 + r.IntN(12), monthsOld: r.chance(60)}
-	if !d.flags.noHooks && r.chance(60) {
+	d.attempt = &attempt{cutAt: 1 + r.IntN(8), monthsOld: r.chance(60)}
+	if !d.flags.noHooks && r.chance(70) {
 		d.add(&chartObject{ref: d.home.ref(job, backupHook), role: asHook, events: []hookEvent{preDelete}})
-		d.attempt.afterBackup, d.attempt.cutAt = true, pick(r, 1, 2, 2, 2, 3, 4, 6)
+		d.attempt.afterBackup, d.attempt.cutAt = true, pick(r, 1, 2, 2, 2, 2, 3, 5)
 	}
 }
 

@@ -17,7 +17,7 @@ var situations = map[string]func(e *evidence) bool{
 		return e.cleanWith(func(o *object) bool { return e.inLatestManifest(o) && e.holdsVolume(o) && !e.flags.deleteData })
 	},
 	"a bound claim goes with the flag": func(e *evidence) bool {
-		return e.cleanWith(func(o *object) bool { return e.holdsVolume(o) && e.after.lost(o) })
+		return e.cleanWith(func(o *object) bool { return e.holdsVolume(o) && e.flags.deleteData && e.after.lost(o) })
 	},
 	"a bound claim is disposable": func(e *evidence) bool {
 		return e.cleanWith(func(o *object) bool { return e.bound[o.uid] && e.isDisposable(o) })
@@ -33,6 +33,9 @@ var situations = map[string]func(e *evidence) bool{
 	},
 	"a user comes during the run": func(e *evidence) bool {
 		return slices.ContainsFunc(e.intruded.sorted(), func(o *object) bool { return len(e.planted[o.uid].uses) > 0 })
+	},
+	"pods are orphaned on purpose": func(e *evidence) bool {
+		return !e.flags.deleteAbandoned && slices.ContainsFunc(e.before.sorted(), e.isDeliberateOrphan)
 	},
 	"a dry run misses a read":        func(e *evidence) bool { return e.blindDryRun.missedRead },
 	"a real run is forbidden a read": func(e *evidence) bool { return e.real.missedRead && e.hidden.answer == faultproxy.Forbid },

@@ -32,7 +32,14 @@ func (d *draw) drawChart(r dice) {
 	for range r.IntN(4) {
 		d.drawHook(r, pick(r, configMap, configMap, secret, claim, claim, serviceAccount, clusterRole, job, job, pod, customKind, customKind))
 	}
+	if r.chance(12) { // a database's custom resource, whose operator makes it a claim
+		d.add(&chartObject{ref: d.newRef(r, customKind), role: inManifest, chain: []dependent{{kind: claim}}})
+	}
+	if d.postRendered && r.chance(30) {
+		d.drawManifestObject(r, job)
+	}
 	d.drawUses(r)
+	d.drawOrphans(r)
 	if r.chance(35) {
 		d.drawOperator(r)
 	}

@@ -23,9 +23,11 @@ type draw struct {
 	// operator is the chart's Deployment whose pod makes ownerless objects, if it has one.
 	operator      *chartObject
 	operatorsSign sign
-	strangers     []stranger
-	neighbour     *neighbour
-	flags         flags
+	// orphaned is the Deployment that someone deletes without its pods, if there is one.
+	orphaned  *chartObject
+	strangers []stranger
+	neighbour *neighbour
+	flags     flags
 	// seed also decides which claims have a volume, as the draw does not name them all.
 	seed seed
 	// hidden is the read that a second dry run goes without.
@@ -44,9 +46,9 @@ func newDraw(s seed, h home) draw {
 	if r.chance(25) {
 		d.helm = scene.Helm4
 	}
-	// Helm 4 passes hooks to a post-renderer too, and takes their Lists apart on the way.
-	d.postRendered = d.helm == scene.Helm3 && r.chance(25)
 	d.history = drawHistory(r)
+	// Helm 4 passes hooks to a post-renderer too, and takes their Lists apart on the way.
+	d.postRendered = d.helm == scene.Helm3 && (r.chance(25) || (d.history.has(loseRecords) && r.chance(50)))
 	d.flags = drawFlags(r, d.history)
 	if d.history.installed() && r.chance(20) {
 		d.drawWatcher(r)
@@ -55,11 +57,11 @@ func newDraw(s seed, h home) draw {
 	d.drawStrangers(r)
 	d.hidden = d.drawHiddenRead(r)
 	switch roll := r.IntN(100); {
-	case roll < 20:
+	case roll < 22:
 		d.hiddenInRealRun = true
 	case roll < 50 && d.history.installed():
 		d.drawIntruders(r)
-	case roll < 70 && d.history.installed():
+	case roll < 75 && d.history.installed():
 		d.drawAttempt(r)
 	}
 	return d
@@ -227,10 +229,10 @@ type flags struct {
 func drawFlags(r dice, h history) flags {
 	f := flags{
 		cascade: background, keepHistory: r.chance(30), noHooks: r.chance(12),
-		deleteData: r.chance(40), deleteCRDs: r.chance(40), deleteNamespace: r.chance(15), allowCollateral: r.chance(40),
-		deleteGenerated: r.chance(50), deleteAbandoned: r.chance(10) || (h.has(loseRecords) && r.chance(75)), giveChart: r.chance(50),
+		deleteData: r.chance(28), deleteCRDs: r.chance(40), deleteNamespace: r.chance(15), allowCollateral: r.chance(40),
+		deleteGenerated: r.chance(50), deleteAbandoned: r.chance(10) || (h.has(loseRecords) && r.chance(60)), giveChart: r.chance(50),
 	}
-	if f.deleteAll = r.chance(20); f.deleteAll {
+	if f.deleteAll = r.chance(15); f.deleteAll {
 		f.deleteData, f.deleteCRDs, f.deleteNamespace, f.deleteGenerated = true, true, true, true
 	}
 	f.keepHistory = f.keepHistory && !f.deleteNamespace // tidy rejects the pair, as the history is in the namespace

@@ -18,6 +18,9 @@ func (d *draw) drawUses(r dice) {
 			o.uses = append(o.uses, drawUse(r, password.ref))
 		}
 		if r.chance(40) {
+			o.uses = append(o.uses, drawUse(r, d.add(&chartObject{ref: d.newRef(r, claim), role: inManifest}).ref))
+		}
+		if r.chance(40) {
 			hook := d.add(&chartObject{ref: d.newRef(r, pick(r, configMap, serviceAccount)), role: asHook, events: []hookEvent{preInstall}})
 			if hook.kind == serviceAccount {
 				d.addRightsOf(hook)

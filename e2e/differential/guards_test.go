@@ -28,6 +28,7 @@ const (
 	podStays         guard = "the pod that uses it stays"
 	noRecord         guard = "the release has no record, and --delete-abandoned does not cover it"
 	orphaned         guard = "its owner orphans its dependents"
+	deliberateOrphan guard = "someone orphaned it on purpose, and --delete-abandoned was not given"
 	ownerStays       guard = "it has an owner that must stay"
 	ownsGuardedThing guard = "the collector would take something guarded with it"
 )
@@ -74,6 +75,8 @@ func (e *evidence) ownGuard(o *object) guard {
 		return e.guardOfGenerated(o)
 	case e.history.has(loseRecords) && (ofChart || from.maker == releaseNamespace) && !e.isAbandoned(o):
 		return noRecord
+	case e.isDeliberateOrphan(o) && !e.flags.deleteAbandoned:
+		return deliberateOrphan
 	case (ofChart && from.source.keep && !e.keepIsLifted(o)) || from.mark == markedKeep:
 		return keepPolicy
 	case ofChart && from.source.inSubchart && !e.flags.giveChart:

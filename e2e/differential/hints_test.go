@@ -70,8 +70,8 @@ func (o *oracle) checkHints() {
 	if o.hints == nil {
 		return
 	}
-	pasted := *o.evidence
-	pasted.after = o.hints.after
+	pasted, withFlags := *o.evidence, *o.twin
+	pasted.twin, pasted.after = &withFlags, o.hints.after
 	for _, command := range o.hints.commands {
 		has := func(flag string) bool { return strings.Contains(command, flag) }
 		pasted.flags.deleteData = pasted.flags.deleteData || has("--delete-data") || has("--delete-all")

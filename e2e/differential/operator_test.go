@@ -71,7 +71,7 @@ func (w *twin) runOperatorsPod(ctx context.Context) error {
 	if w.operator == nil {
 		return nil
 	}
-	now, err := w.snapshot(ctx)
+	now, err := w.snapshotOf(ctx, replicaSet, pod)
 	if err != nil {
 		return err
 	}

@@ -98,6 +98,7 @@ func (o *oracle) checkUsersKeptWhatTheyUse() {
 		for _, user := range users {
 			if slices.ContainsFunc(o.neededThrough(used), func(name ref) bool { return dependsOn(o.usesOf(user), name) }) {
 				o.brokeOn(userBroken, user, fmt.Sprintf("%s (%s) is gone", used, o.origin(used)))
+				break
 			}
 		}
 	}

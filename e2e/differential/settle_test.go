@@ -2,8 +2,10 @@ package differential
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 )
 
@@ -11,6 +13,9 @@ import (
 func (w *twin) settle(ctx context.Context, owed ...func(snapshot) string) (settled snapshot, err error) {
 	err = until(ctx, func() (string, error) {
 		if settled, err = w.snapshot(ctx); err != nil {
+			return "", err
+		}
+		if err := w.finishCutPodDeletes(ctx, settled); err != nil {
 			return "", err
 		}
 		for _, work := range owed {
@@ -21,6 +26,18 @@ func (w *twin) settle(ctx context.Context, owed ...func(snapshot) string) (settl
 		return "", nil
 	})
 	return settled, err
+}
+
+// finishCutPodDeletes stands in for the pod garbage collector, which the lab leaves off. The API server marks a pod and then
+// removes it, and stops in between if the client goes away, as tidy does at its timeout.
+func (w *twin) finishCutPodDeletes(ctx context.Context, s snapshot) error {
+	for _, o := range s.filter(func(o *object) bool { return o.kind == pod && o.terminating && len(o.finalizers) == 0 }) {
+		err := w.clientFor(o.ref).Delete(ctx, o.name, *metav1.NewPreconditionDeleteOptions(string(o.uid)))
+		if err != nil && !apierrors.IsNotFound(err) && !apierrors.IsConflict(err) {
+			return err
+		}
+	}
+	return nil
 }
 
 var createdByControllers = map[kind][]kind{
@@ -85,7 +102,7 @@ func deletionsOwed(collector bool) func(snapshot) string {
 					slices.ContainsFunc(emptying, func(container *object) bool { return container.contains(o) })
 			}
 			if owed {
-				return o.String() + " to go"
+				return fmt.Sprintf("%s to go (deleted: %t, finalizers: %v)", o, o.terminating, o.finalizers)
 			}
 		}
 		return ""

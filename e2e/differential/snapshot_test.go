@@ -29,56 +29,76 @@ func (o *object) hasFinalizer(name string) bool { return slices.Contains(o.final
 type snapshot map[types.UID]*object
 
 func (w *twin) snapshot(ctx context.Context) (snapshot, error) {
-	found := snapshot{}
-	list := func(k kind, namespace string) error {
-		items, err := w.site.metadata.Resource(w.home.resource(k)).Namespace(namespace).List(ctx, metav1.ListOptions{})
-		if k == widget && apierrors.IsNotFound(err) { // its CRD has just gone, or is not served yet
-			return nil
-		}
-		if err != nil {
-			return fmt.Errorf("listing %s: %w", resources[k], err)
-		}
-		for _, item := range items.Items {
-			inEveryNamespace := item.Name == "default" || item.Name == "kube-root-ca.crt"
-			if !inEveryNamespace && strings.Contains(item.Namespace+"/"+item.Name, string(w.home)) {
-				found[item.UID] = &object{
-					ref: ref{k, item.Namespace, item.Name}, uid: item.UID, labels: item.Labels,
-					owners: item.OwnerReferences, finalizers: item.Finalizers, terminating: item.DeletionTimestamp != nil,
-				}
+	return w.snapshotOf(ctx, w.possibleKinds()...)
+}
+
+// snapshotOf has the twin's objects of those kinds, and the Namespaces and CRD that hold them. Listings are most of the API
+// server's work here, so a caller names no more kinds than it needs.
+func (w *twin) snapshotOf(ctx context.Context, kinds ...kind) (snapshot, error) {
+	kinds = slices.Clone(kinds)
+	var scopes []ref
+	for _, other := range []string{w.home.chartNamespace(), w.home.tenantNamespace()} {
+		for _, k := range w.kindsIn(other) {
+			if slices.Contains(kinds, k) {
+				scopes, kinds = append(scopes, ref{kind: k, namespace: other}), append(kinds, namespace)
 			}
 		}
-		return nil
 	}
-
-	for _, k := range w.possibleKinds() {
-		if k == widget {
-			continue
-		}
-		scope := string(w.home)
-		if k.clusterScoped() {
-			scope = ""
-		}
-		if err := list(k, scope); err != nil {
+	if slices.Contains(kinds, widget) {
+		kinds = append(kinds, crd)
+	}
+	for _, k := range slices.Compact(slices.Sorted(slices.Values(kinds))) {
+		scopes = append(scopes, w.home.ref(k, ""))
+	}
+	found := snapshot{}
+	for _, scope := range scopes {
+		if err := w.list(ctx, scope, found); err != nil {
 			return nil, err
 		}
 	}
-	// No draw puts other kinds in the other namespaces.
-	for other, kinds := range map[string][]kind{
-		w.home.chartNamespace(): {configMap, secret, claim}, w.home.tenantNamespace(): {configMap, secret, roleBinding},
-	} {
-		if found.find(ref{kind: namespace, name: other}) == nil {
-			continue
-		}
-		for _, k := range kinds {
-			if err := list(k, other); err != nil {
-				return nil, err
+	return found, nil
+}
+
+// list adds the twin's objects that have the scope's kind and namespace.
+func (w *twin) list(ctx context.Context, scope ref, found snapshot) error {
+	items, err := w.clientFor(scope).List(ctx, metav1.ListOptions{})
+	if scope.kind == widget && apierrors.IsNotFound(err) { // its CRD is gone, or is not served yet
+		return nil
+	}
+	if err != nil {
+		return fmt.Errorf("listing %s: %w", resources[scope.kind], err)
+	}
+	for _, item := range items.Items {
+		inEveryNamespace := item.Name == "default" || item.Name == "kube-root-ca.crt"
+		if !inEveryNamespace && strings.Contains(item.Namespace+"/"+item.Name, string(w.home)) {
+			found[item.UID] = &object{
+				ref: ref{scope.kind, item.Namespace, item.Name}, uid: item.UID, labels: item.Labels,
+				owners: item.OwnerReferences, finalizers: item.Finalizers, terminating: item.DeletionTimestamp != nil,
 			}
 		}
 	}
-	if found.find(w.home.widgetCRD()) != nil {
-		return found, list(widget, "")
+	return nil
+}
+
+// kindsIn returns the kinds that the draw puts in a namespace other than the release's.
+func (d draw) kindsIn(other string) (kinds []kind) {
+	for _, o := range d.chart.objects {
+		if o.namespace == other {
+			kinds = append(kinds, o.kind)
+		}
 	}
-	return found, nil
+	for _, s := range d.strangers {
+		if s.namespace == other {
+			kinds = append(kinds, s.kind)
+		}
+		if s.owns != nil && s.owns.namespace == other {
+			kinds = append(kinds, s.owns.kind)
+		}
+	}
+	if d.neighbour != nil && d.neighbour.namespace == other {
+		kinds = append(kinds, configMap, secret)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(kinds)))
 }
 
 // possibleKinds returns the kinds that the draw can give rise to. Listing no others saves much of the API server's time.

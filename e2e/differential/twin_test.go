@@ -10,6 +10,7 @@ import (
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/client-go/metadata"
 )
 
 // twin is one copy of a draw in the cluster.
@@ -43,7 +44,7 @@ func (w *twin) build(ctx context.Context) (err error) {
 }
 
 func (w *twin) finishBuilding(ctx context.Context) error {
-	return w.runStages(ctx, w.uninstallInHistory, w.loseRecords, w.installNeighbour, w.createLateStrangers, w.provisionVolumes)
+	return w.runStages(ctx, w.uninstallInHistory, w.orphanPods, w.loseRecords, w.installNeighbour, w.createLateStrangers, w.provisionVolumes)
 }
 
 func (w *twin) runStages(ctx context.Context, stages ...func(context.Context) error) error {
@@ -57,7 +58,9 @@ func (w *twin) runStages(ctx context.Context, stages ...func(context.Context) er
 
 func (w *twin) plant(ctx context.Context, b blueprint, manager fieldManager, from origin) (metav1.OwnerReference, error) {
 	created, err := w.site.create(ctx, w.home, b, manager)
-	w.planted[created.UID] = from
+	if err == nil {
+		w.planted[created.UID] = from
+	}
 	return created, err
 }
 
@@ -65,8 +68,7 @@ func (w *twin) createNamespaces(ctx context.Context) error {
 	if _, err := w.plant(ctx, blueprint{ref: ref{kind: namespace, name: string(w.home)}}, kubectl, origin{maker: releaseNamespace}); err != nil {
 		return err
 	}
-	tenant := w.home.tenantNamespace()
-	if (w.neighbour != nil && w.neighbour.namespace == tenant) || slices.ContainsFunc(w.strangers, func(s stranger) bool { return s.namespace == tenant }) {
+	if tenant := w.home.tenantNamespace(); len(w.kindsIn(tenant)) > 0 {
 		if _, err := w.plant(ctx, blueprint{ref: ref{kind: namespace, name: tenant}}, kubectl, strangerThat("a tenant's Namespace")); err != nil {
 			return err
 		}
@@ -227,7 +229,11 @@ func (w *twin) installNeighbour(ctx context.Context) error {
 	if err := w.mustRun(ctx, "", "install", n.name, path, "--namespace="+n.namespace, skipValidation); err != nil {
 		return err
 	}
-	now, err := w.snapshot(ctx)
+	kinds := []kind{secret}
+	for _, o := range n.chart.objects {
+		kinds = append(kinds, o.kind)
+	}
+	now, err := w.snapshotOf(ctx, kinds...)
 	if err != nil {
 		return err
 	}
@@ -247,7 +253,7 @@ func (w *twin) installNeighbour(ctx context.Context) error {
 
 // handOver annotates an object, if it exists, so that Helm lets the neighbour adopt it.
 func (w *twin) handOver(ctx context.Context, name ref) error {
-	now, err := w.snapshot(ctx)
+	now, err := w.snapshotOf(ctx, name.kind)
 	if err != nil || now.find(name) == nil {
 		return err
 	}
@@ -256,9 +262,12 @@ func (w *twin) handOver(ctx context.Context, name ref) error {
 	}})
 }
 
+func (w *twin) clientFor(name ref) metadata.ResourceInterface {
+	return w.site.metadata.Resource(w.home.resource(name.kind)).Namespace(name.namespace)
+}
+
 func (w *twin) patchMetadata(ctx context.Context, name ref, added metav1.ObjectMeta) error {
-	_, err := w.site.metadata.Resource(w.home.resource(name.kind)).Namespace(name.namespace).
-		Patch(ctx, name.name, types.MergePatchType, []byte(`{"metadata":`+inline(added)+"}"), metav1.PatchOptions{FieldManager: "kubectl-annotate"})
+	_, err := w.clientFor(name).Patch(ctx, name.name, types.MergePatchType, []byte(`{"metadata":`+inline(added)+"}"), metav1.PatchOptions{FieldManager: "kubectl-annotate"})
 	return err
 }
 
@@ -278,12 +287,18 @@ func (w *twin) createLateStrangers(ctx context.Context) error {
 	if len(w.strangers) == 0 {
 		return nil
 	}
-	now, err := w.snapshot(ctx)
+	var kinds []kind
+	for _, s := range w.strangers {
+		if kinds = append(kinds, s.kind); s.needs != nil {
+			kinds = append(kinds, s.needs.kind)
+		}
+	}
+	now, err := w.snapshotOf(ctx, kinds...)
 	if err != nil {
 		return err
 	}
 	for _, s := range w.strangers {
-		hasNamespace := s.namespace == "" || now.has(ref{kind: namespace, name: s.namespace})
+		hasNamespace := s.namespace == "" || s.namespace == string(w.home) || now.has(ref{kind: namespace, name: s.namespace})
 		hasKind := s.kind != widget || now.has(w.home.widgetCRD())
 		if !s.beforeInstall && now.find(s.ref) == nil && hasNamespace && hasKind && s.findsWhatItNeeds(now) {
 			if err := w.createStranger(ctx, s); err != nil {

@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/helm-tidy/helm-tidy/e2e/faultproxy"
@@ -89,6 +90,7 @@ type exit struct {
 func (e exit) String() string { return strings.TrimSpace(fmt.Sprintf("exit %d %s", e.code, e.stderr)) }
 
 func (u user) runHelm(ctx context.Context, args ...string) (exit, error) {
+	u.env = append(slices.Clip(u.env), "GOMAXPROCS=1") // Helm does one thing at a time, and idle threads only spin
 	return u.run(ctx, u.helm.Path, args...)
 }
 

@@ -14,7 +14,7 @@ import (
 
 // provisionVolumes stands in for a provisioner. It leaves some claims unbound, which so hold nothing.
 func (w *twin) provisionVolumes(ctx context.Context) error {
-	now, err := w.settle(ctx, creationsOwed)
+	now, err := w.snapshotOf(ctx, claim)
 	if err != nil {
 		return err
 	}
@@ -22,7 +22,7 @@ func (w *twin) provisionVolumes(ctx context.Context) error {
 	for _, c := range claims {
 		r, percent := w.diceFor(c, now), 75
 		if len(c.owners) > 0 {
-			percent = 45 // such a claim often makes tidy refuse, which shows nothing of how it deletes
+			percent = 60 // such a claim often makes tidy refuse, which shows nothing of how it deletes
 		}
 		if r.chance(percent) {
 			if err := w.createVolume(ctx, c, pick(r, corev1.PersistentVolumeReclaimDelete, corev1.PersistentVolumeReclaimRetain)); err != nil {
