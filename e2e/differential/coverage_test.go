@@ -28,9 +28,7 @@ var situations = map[string]func(e *evidence) bool{
 	"a template at zero replicas is a user": usedBy(deployment),
 	"a CronJob is a user":                   usedBy(cronJob),
 	"a binding is a user":                   usedBy(roleBinding, clusterRoleBinding),
-	"a stranger redeploys during the run": func(e *evidence) bool {
-		return slices.ContainsFunc(e.intruded.sorted(), func(o *object) bool { return e.chart.find(o.ref) != nil })
-	},
+	"a stranger redeploys during the run":   (*evidence).wasRedeployed,
 	"a user comes during the run": func(e *evidence) bool {
 		return slices.ContainsFunc(e.intruded.sorted(), func(o *object) bool { return len(e.planted[o.uid].uses) > 0 })
 	},

@@ -103,6 +103,7 @@ func (d *draw) drawNamesake(r dice, o *chartObject) {
 			s.beforeInstall, s.labels = true, map[string]string{"team": "platform"} // with no field, only its age would tell it apart
 		}
 	case o.kind.container() || o.kind == statefulSet || o.kind == roleBinding || !r.chance(35):
+	case d.watcher != nil && o.role == inManifest && !r.chance(30): // with such a name taken, the watcher may do nothing
 	case o.generateName:
 		d.addStranger(ref{o.kind, o.namespace, o.name + "mine"}, "starts with a hook's generateName")
 	case o.role == asHook && r.chance(60):

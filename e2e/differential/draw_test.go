@@ -228,7 +228,7 @@ type flags struct {
 
 func drawFlags(r dice, h history) flags {
 	f := flags{
-		cascade: background, keepHistory: r.chance(30), noHooks: r.chance(12),
+		cascade: background, keepHistory: r.chance(42), noHooks: r.chance(12),
 		deleteData: r.chance(28), deleteCRDs: r.chance(40), deleteNamespace: r.chance(15), allowCollateral: r.chance(40),
 		deleteGenerated: r.chance(50), deleteAbandoned: r.chance(10) || (h.has(loseRecords) && r.chance(60)), giveChart: r.chance(50),
 	}

@@ -96,6 +96,10 @@ func changesSomething(r *faultproxy.Request) bool {
 	return r.Writes() && !strings.HasSuffix(r.URL.Path, "reviews")
 }
 
+func (e *evidence) wasRedeployed() bool {
+	return slices.ContainsFunc(e.intruded.sorted(), func(o *object) bool { return e.chart.find(o.ref) != nil })
+}
+
 func (o *oracle) checkIntrudersStayed() {
 	for _, live := range o.intruded.sorted() {
 		switch outcome := o.real.outcomeOf(live.uid); {

@@ -1,13 +1,14 @@
 // Package differential checks helm tidy's promise on random releases, against plain Helm and against an oracle that
 // shares no code with the product.
 //
-// A seed gives a draw: a chart, a history, strangers and flags. The draw is built twice on a real API server. Plain Helm
-// uninstalls one twin, and tidy the other, after a dry run. The oracle then judges tidy by who made each object, by the
-// cluster before and after, by the two reports and by the audit log.
+// A seed gives a draw: a chart, a history, strangers, flags and what happens during the run. The draw is built on a real
+// API server, and tidy or its watcher removes the release. The oracle then judges tidy by who made each object and who uses
+// it, by the cluster before and after, by the reports and by the audit log. Where it matters what plain Helm does, Helm
+// uninstalls a twin of the release. CONTRIBUTING.md has what is drawn and checked.
 //
-//	scripts/test ./e2e/differential                                   # the sample that CI runs
-//	TIDY_DRAWS=1000 scripts/test ./e2e/differential -timeout 2h       # seeds 1 to 1000
-//	TIDY_FIRST_DRAW=417 TIDY_DRAWS=1 scripts/test ./e2e/differential  # seed 417 again
+//	scripts/test ./e2e/differential                              # the sample that CI runs
+//	TIDY_DRAWS=2000 scripts/test ./e2e/differential -timeout 3h  # seeds 1 to 2000
+//	TIDY_SEEDS=417,902 scripts/test ./e2e/differential           # those seeds again
 package differential
 
 import (

@@ -17,7 +17,7 @@ type rolledBack struct {
 
 // canRollBack is true if the run has uninstalled a working release, and was not asked to remove the kinds that it needs.
 func (e *evidence) canRollBack() bool {
-	return e.flags.keepHistory && e.history.installed() && e.real.code == 0 && len(e.intruded) == 0 &&
+	return e.flags.keepHistory && e.history.installed() && e.real.code == 0 && !e.wasRedeployed() &&
 		e.history[len(e.history)-1].failsAt == "" && (!e.flags.deleteCRDs || e.chart.find(e.home.widgetCRD()) == nil)
 }
 

@@ -56,11 +56,26 @@ func TestOnlyLateFaultsLetAWriteLand(t *testing.T) {
 		faultproxy.DropRequest:  {noReply, 0},
 		faultproxy.DropReply:    {noReply, 1},
 		faultproxy.Expire:       {http.StatusGone, 0},
+		faultproxy.Forbid:       {http.StatusForbidden, 0},
+		faultproxy.Unavailable:  {http.StatusServiceUnavailable, 0},
 	} {
 		write, landed := start(t, func(*faultproxy.Request) faultproxy.Fault { return fault })
 		assert.Equal(t, want.status, write(), fault)
 		assert.EqualValues(t, want.landed, landed.Load(), fault)
 	}
+}
+
+func TestARuleCanActBetweenAWriteAndItsReply(t *testing.T) {
+	var landed *atomic.Int32
+	var landedInRule atomic.Int32
+	write, landed := start(t, func(r *faultproxy.Request) faultproxy.Fault {
+		r.Land()
+		landedInRule.Store(landed.Load())
+		return faultproxy.None
+	})
+	assert.Equal(t, http.StatusCreated, write())
+	assert.EqualValues(t, 1, landedInRule.Load())
+	assert.EqualValues(t, 1, landed.Load())
 }
 
 func TestAGateShutsOnEitherSideOfAWriteAndSendsItOnce(t *testing.T) {
