@@ -32,12 +32,7 @@ func (d *draw) drawChart(r dice) {
 	for range r.IntN(4) {
 		d.drawHook(r, pick(r, configMap, configMap, secret, claim, claim, serviceAccount, clusterRole, job, job, pod, customKind, customKind))
 	}
-	if r.chance(12) { // a database's custom resource, whose operator makes it a claim
-		d.add(&chartObject{ref: d.newRef(r, customKind), role: inManifest, chain: []dependent{{kind: claim}}})
-	}
-	if d.postRendered && r.chance(30) {
-		d.drawManifestObject(r, job)
-	}
+	d.drawCommonParts(r, customKind)
 	d.drawUses(r)
 	d.drawOrphans(r)
 	if r.chance(35) {
@@ -50,6 +45,22 @@ func (d *draw) drawChart(r dice) {
 	}
 	if !d.history.hasUninstall() && r.chance(3) {
 		d.addFailingHook(r, pick(r, preDelete, postDelete))
+	}
+}
+
+// drawCommonParts adds what real charts often have, and what the rest of the draw would too seldom meet by chance.
+func (d *draw) drawCommonParts(r dice, customKind kind) {
+	if r.chance(10) { // a database's custom resource, whose operator makes it a claim
+		d.add(&chartObject{ref: d.newRef(r, customKind), role: inManifest, chain: []dependent{{kind: claim}}})
+	}
+	if r.chance(12) { // a hook that an operator has made the owner of a claim
+		d.add(&chartObject{ref: d.newRef(r, configMap), role: asHook, events: []hookEvent{preInstall}, chain: []dependent{{kind: claim}}})
+	}
+	if d.postRendered && r.chance(30) {
+		d.drawManifestObject(r, job)
+	}
+	if (d.flags.keepHistory || d.watcher != nil) && r.chance(60) { // something for a rollback to start, and data for the watcher
+		d.drawManifestObject(r, statefulSet)
 	}
 }
 

@@ -20,7 +20,7 @@ func (d *draw) drawUses(r dice) {
 		if r.chance(40) {
 			o.uses = append(o.uses, drawUse(r, d.add(&chartObject{ref: d.newRef(r, claim), role: inManifest}).ref))
 		}
-		if r.chance(40) {
+		if r.chance(55) {
 			hook := d.add(&chartObject{ref: d.newRef(r, pick(r, configMap, serviceAccount)), role: asHook, events: []hookEvent{preInstall}})
 			if hook.kind == serviceAccount {
 				d.addRightsOf(hook)
