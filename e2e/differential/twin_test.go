@@ -11,6 +11,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/metadata"
+
+	"github.com/helm-tidy/helm-tidy/internal/lab"
 )
 
 // twin is one copy of a draw in the cluster.
@@ -28,7 +30,13 @@ type twin struct {
 }
 
 func newTwin(s *site, seed seed, h home) *twin {
-	return &twin{site: s, draw: newDraw(seed, h), planted: map[types.UID]origin{}, bound: map[types.UID]bool{}, volumes: map[string]ref{}}
+	d := newDraw(seed, h)
+	for _, o := range d.chart.objects {
+		if o.variant == disposableClaims && s.cluster.Kubernetes() == lab.Kubernetes125 {
+			o.variant = "" // that version drops the retention policy, so the claims are data like any others
+		}
+	}
+	return &twin{site: s, draw: d, planted: map[types.UID]origin{}, bound: map[types.UID]bool{}, volumes: map[string]ref{}}
 }
 
 // build makes the release and its surroundings. The garbage collector is off meanwhile.
