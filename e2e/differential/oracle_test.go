@@ -252,6 +252,9 @@ func (o *oracle) mustBeListed(live *object) bool {
 	if !o.history.installed() && from.source.orphansSome() && from.maker != theChart {
 		return false // the earlier uninstall may have set it free, and nothing on it then says whose it was
 	}
+	if from.source.inSubchart && !o.flags.giveChart && !slices.ContainsFunc(o.chart.objects, o.isStoredWidget) {
+		return false // Helm does not record it, and the time of its creation is no tie
+	}
 	if served := o.after.find(ref{service, live.namespace, live.name}); live.kind == endpoints && served != nil && o.intruded[served.uid] != nil {
 		return false // it has passed to the stranger's Service
 	}
@@ -265,6 +268,8 @@ func (o *oracle) mustBeListed(live *object) bool {
 func (d draw) isStored(source *chartObject) bool {
 	return !d.history.has(loseRecords) && slices.ContainsFunc(d.history.storedVersions(), source.in)
 }
+
+func (d draw) isStoredWidget(o *chartObject) bool { return o.kind == widget && d.isStored(o) }
 
 func (o *oracle) sharedWithStranger(live *object) bool {
 	return o.origin(live).maker == someoneElse || slices.ContainsFunc(o.before.ownersOf(live), o.sharedWithStranger)
@@ -282,7 +287,7 @@ func (o *oracle) checkManifestWent() {
 		// An uninstall with the collector off leaves the dependents of what it has deleted.
 		dangles := o.watcher != nil && len(live.owners) == 1 && len(owners) == 0 && slices.Contains([]kind{replicaSet, pod, endpointSlice}, live.kind) &&
 			o.origin(live).ofTheRelease() && o.isStored(o.origin(live).source)
-		return (o.deletedAsManifest(live) && !o.mayBePassword(live)) || ((o.isAbandoned(live) || followsOwner || dangles) && o.mustNotStay(live))
+		return (o.deletedAsManifest(live) && !o.mayBePassword(live) && !o.isMountedClaim(live)) || ((o.isAbandoned(live) || followsOwner || dangles) && o.mustNotStay(live))
 	}
 	for _, live := range o.before.sorted() {
 		if mustGo(live) && !o.after.lost(live) {
