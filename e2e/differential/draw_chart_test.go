@@ -105,8 +105,8 @@ func (d *draw) drawContainerHook(r dice, o *chartObject) {
 
 func (d *draw) drawManifestObject(r dice, k kind) {
 	o := d.add(&chartObject{ref: d.newRef(r, k), role: inManifest, keep: r.chance(15), onlyIn: d.drawVersion(r)})
-	if k == statefulSet && d.history.has(rollback) && o.onlyIn == firstVersion {
-		o.onlyIn = 0 // with no collector, the first set's pod would keep the name that the restored set needs
+	if (k == statefulSet || k == service) && d.history.has(rollback) && o.onlyIn == firstVersion {
+		o.onlyIn = 0 // with no collector, the first one's pod or EndpointSlice would stand in the way of the restored one's
 	}
 	if o.keep && d.history.has(rollback) && o.onlyIn == firstVersion {
 		o.onlyIn = 0 // Helm cannot roll back over an object that its resource policy has kept

@@ -43,8 +43,10 @@ func (d *draw) drawWatcher(r dice) {
 // would. So the snapshot before it acts is of a cluster at rest.
 func (e *evidence) finishWithWatcher(ctx context.Context) error {
 	var holding atomic.Bool
+	log := &watcherLog{}
 	released, blindfold := make(chan struct{}), e.newBlindfold(false)
 	u, err := e.newUser(func(r *faultproxy.Request) faultproxy.Fault {
+		defer log.noteActivity()
 		followsRecords := strings.Contains(r.URL.Path, string(e.home)+"/secrets") || strings.Contains(r.URL.Path, stateNamespace)
 		if !holding.Load() || followsRecords || r.URL.Query().Has("watch") {
 			return faultproxy.None
@@ -66,7 +68,6 @@ func (e *evidence) finishWithWatcher(ctx context.Context) error {
 	if err := e.labelForWatcher(ctx); err != nil {
 		return err
 	}
-	log := &watcherLog{}
 	process, err := e.startWatcher(u, log)
 	if err != nil {
 		return err
@@ -92,6 +93,7 @@ func (e *evidence) finishWithWatcher(ctx context.Context) error {
 		}
 		defer process.Kill()
 	}
+	log.noteActivity()
 	if err := e.awaitReport(ctx, log); err != nil {
 		return err
 	}
@@ -137,13 +139,14 @@ func (w *twin) awaitInventory(ctx context.Context, process *lab.Process, log *wa
 // awaitReport takes the watcher's first report for the real run's, and gives it the exit code that the command would have.
 func (e *evidence) awaitReport(ctx context.Context, log *watcherLog) error {
 	giveUp := time.Now().Add(patience * 3 / 4)
-	if e.watcherMayWait() {
-		giveUp = time.Now().Add(15 * time.Second)
+	if e.hiddenInRealRun {
+		giveUp = time.Now().Add(3 * blindTimeout) // it may try the read again for ever
 	}
 	var first *report
 	err := until(ctx, func() (string, error) {
 		var warned bool
-		if first, warned = log.read(); first != nil || (warned && e.watcherMayWait()) || time.Now().After(giveUp) {
+		first, warned = log.read()
+		if waits := warned || log.idleFor() > 10*time.Second; first != nil || (waits && e.watcherMayWait()) || time.Now().After(giveUp) {
 			return "", nil
 		}
 		return "the watcher's report", nil
@@ -208,10 +211,23 @@ func isWatchersBookkeeping(write lab.Request) bool {
 	return write.Object.Namespace == stateNamespace || (write.Verb == "create" && write.Object.Resource == "events")
 }
 
-// watcherLog collects the watcher's output, which is one JSON object to a line.
+// watcherLog collects the watcher's output, which is one JSON object to a line, and the time of its last request.
 type watcherLog struct {
-	mu   sync.Mutex
-	text bytes.Buffer
+	mu         sync.Mutex
+	text       bytes.Buffer
+	lastActive time.Time
+}
+
+func (l *watcherLog) noteActivity() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.lastActive = time.Now()
+}
+
+func (l *watcherLog) idleFor() time.Duration {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return time.Since(l.lastActive)
 }
 
 func (l *watcherLog) Write(text []byte) (int, error) {
