@@ -45,7 +45,7 @@ func (e *evidence) guards() map[*object]guard {
 		for _, dependent := range e.before.dependentsOf(o) {
 			protect(dependent, ownerStays)
 		}
-		if owners := e.before.ownersOf(o); len(owners) == 1 && !e.orphansItsDependents(owners[0]) {
+		if owners := e.before.ownersOf(o); len(owners) == 1 && !e.orphansItsDependents(owners[0]) && !e.chartOrphansDependentsOf(owners[0]) {
 			protect(owners[0], ownsGuardedThing)
 		}
 	}
@@ -124,6 +124,12 @@ func (e *evidence) orphansItsDependents(o *object) bool {
 		return false
 	}
 	return e.flags.cascade == orphan || (e.origin(o).mark == orphansDependents && e.flags.cascade != foreground)
+}
+
+// chartOrphansDependentsOf reports whether the chart has put an orphan finalizer on the object. Tidy honours that, so the
+// object may go although it owns something that must stay.
+func (e *evidence) chartOrphansDependentsOf(o *object) bool {
+	return e.origin(o).maker == theChart && o.hasFinalizer(metav1.FinalizerOrphanDependents)
 }
 
 // goesUnderHelm reports whether plain Helm rightly deletes the object, or makes the collector take it. No guard binds that.

@@ -36,7 +36,7 @@ func (o *oracle) flagThatRemoves(live *object) string {
 	from := o.origin(live)
 	empty := len(o.after.contentsOf(live)) == 0
 	switch {
-	case o.guarded[live] != "" || !o.mustNotStay(live):
+	case o.guarded[live] != "" || !o.mustNotStay(live) || o.isMountedClaim(live):
 		return ""
 	case from.maker == releaseNamespace && empty:
 		return "--delete-namespace"
