@@ -3,13 +3,16 @@ package differential
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/helm-tidy/helm-tidy/e2e/scene"
+	"github.com/helm-tidy/helm-tidy/internal/lab"
 )
 
 // This file is about a user who pastes every command that the report offers.
@@ -72,6 +75,13 @@ func (o *oracle) checkHints() {
 	}
 	pasted, withFlags := *o.evidence, *o.twin
 	pasted.twin, pasted.after = &withFlags, o.hints.after
+	if !slices.ContainsFunc(o.real.writes, func(write lab.Request) bool { return write.Verb == "delete" && !o.isRecord(targetOf(write)) }) {
+		// With nothing to delete, tidy has no cause to look again. Who came since is like one who comes after the report.
+		pasted.after = maps.Clone(pasted.after)
+		maps.DeleteFunc(pasted.after, func(uid types.UID, live *object) bool {
+			return o.before[uid] == nil && o.origin(live).maker == someoneElse
+		})
+	}
 	for _, command := range o.hints.commands {
 		has := func(flag string) bool { return strings.Contains(command, flag) }
 		pasted.flags.deleteData = pasted.flags.deleteData || has("--delete-data") || has("--delete-all")

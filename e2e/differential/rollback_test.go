@@ -37,7 +37,7 @@ func (o *oracle) checkRollback() {
 		return
 	}
 	if o.rollback.code != 0 {
-		o.broke(rollbackBroken, "helm rollback: "+o.rollback.exit.String())
+		o.broke(rollbackBroken, "helm rollback: "+o.rollback.String())
 		return
 	}
 	for _, used := range o.before.sorted() {
