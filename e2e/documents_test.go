@@ -85,3 +85,16 @@ func widgetWith(s *scene.Scene, name, metadata string) string {
 
 // byHand is the field manager of an object that a person has created.
 const byHand = "kubectl-create"
+
+// mountingClaim returns the field of a pod that has that claim as a volume.
+func mountingClaim(name string) string {
+	return "volumes: [{name: data, persistentVolumeClaim: {claimName: " + name + "}}]"
+}
+
+// readingConfig returns the field of a container that takes its environment from that ConfigMap.
+func readingConfig(name string) string { return "envFrom: [{configMapRef: {name: " + name + "}}]" }
+
+// atZero scales a Deployment of workloadWith to no replicas.
+func atZero(deployment string) string {
+	return strings.Replace(deployment, "spec: {", "spec: {replicas: 0, ", 1)
+}
