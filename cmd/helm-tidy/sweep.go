@@ -20,8 +20,8 @@ are all confirmed gone, and objects stuck in foreground deletion. That is safe
 to run unattended.
 
 With a name, look at that release alone, which must already be uninstalled, and
-also remove the ownerless Pods, ReplicaSets and Jobs that have its tracking label.
-That includes those which 'helm uninstall --cascade orphan' left on purpose.
+also remove the finished, ownerless Pods and Jobs that have its tracking label.
+Those that still run need --delete-abandoned, as they may be orphans on purpose.
 
 The exit codes are those of 'helm tidy uninstall'.`,
 		Example: `  # After a plain 'helm uninstall shop'
@@ -67,7 +67,7 @@ func newSweepReporter(cmd *cobra.Command, g *globals, o *uninstall.SweepOptions)
 	addLookFlags(flags, &o.Common)
 	flags.BoolVarP(&o.AllNamespaces, "all-namespaces", "A", false, "look in all namespaces, and at cluster scope")
 	flags.BoolVar(&o.Jobs, "jobs", false, "also take Jobs that have succeeded and would not run again, and their pods")
-	flags.StringVarP(&o.Selector, "selector", "l", "", "with --jobs, take only the Jobs that match, even if a controller owns them")
+	flags.StringVarP(&o.Selector, "selector", "l", "", "with --jobs, take the Jobs that match, even if whatever made them may make them again")
 	flags.BoolVar(&o.DeleteData, "delete-data", false, "also take claims, volumes, Secrets and custom resources")
 
 	reporter := newReporter(cmd, g)

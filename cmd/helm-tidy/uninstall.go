@@ -28,7 +28,8 @@ release, whether or not it was installed through the post-renderer.
 
 In place of names, --all, -l, --older-than and --expired choose the releases. A
 release must meet all that are given. A choice skips the releases that are
-protected, or that Flux or Fleet manages. If nothing is chosen, it exits 0.
+protected, or that a deployer such as Flux or Fleet manages. If nothing is
+chosen, it exits 0.
 
 If it is interrupted or runs out of time, the same command carries on.
 
@@ -40,7 +41,7 @@ Exit codes:
 		Example: `  # See the plan, object by object
   helm tidy uninstall shop -n demo --dry-run -v
 
-  # Uninstall, and keep the StatefulSets' data
+  # Uninstall, and keep the data and its passwords
   helm tidy uninstall shop -n demo
 
   # Leave the cluster as it was before the install, in a pipeline
@@ -86,7 +87,7 @@ Exit codes:
 	flags.BoolVar(&o.NoHooks, "no-hooks", false, "do not run the delete hooks")
 	flags.VarPF(new(waitFlag), "wait", "", "accepted for Helm's sake: tidy always waits").NoOptDefVal = "true"
 	duration.Var(flags, &o.GCWait, "gc-wait", time.Second, "how long the garbage collector gets before tidy does its work")
-	flags.BoolVar(&o.DeleteData, "delete-data", false, "also remove StatefulSet claims, and hooks that are claims, volumes or Secrets")
+	flags.BoolVar(&o.DeleteData, "delete-data", false, "also remove claims and volumes, the Secrets that their pods use, and hooks that are Secrets or custom resources")
 	flags.BoolVar(&o.DeleteCRDs, "delete-crds", false, "also remove the CRDs from crds/ or hooks, where nobody else has objects of them")
 	flags.BoolVar(&o.DeleteNamespace, "delete-namespace", false, "also remove the release's namespace, if nothing else is in it")
 	flags.BoolVar(&o.DeleteWebhooks, "delete-webhooks", false, "also remove webhook configurations and APIServices that point only at the release's Services")

@@ -24,7 +24,8 @@ func newWatchCommand(g *globals) *cobra.Command {
 The watcher never begins an uninstall, runs no hook, and writes no release record.
 It keeps an inventory of each release in a ConfigMap, so an uninstall is finished
 even if it happened while the watcher was down. Claims stay unless their Namespace
-has the label helm-tidy/delete-data=true. CRDs and Namespaces always stay.
+has the label helm-tidy/delete-data=true, and the watcher saw the uninstall happen.
+CRDs and Namespaces always stay.
 
 It is meant to run in the cluster, from the chart in deploy/sweeper. It must be
 able to read Secrets, because that is where Helm keeps its records.`,
