@@ -179,3 +179,23 @@ func TestAClaimThatBindsDuringTheRunIsKept(t *testing.T) {
 	require.Equal(t, scene.Reason("data"), uninstall.Wait().Exits(0).Entry(uploadsClaim).Reason)
 	s.HoldsOnly(uploadsClaim)
 }
+
+func TestHelmRefusesAReinstallWhileTheClaimsOfKeptHistoryGo(t *testing.T) {
+	s := scene.New(t)
+	chart := s.NewChart(databaseUsing("none") + jobWith("backup", "app", hookOn("pre-delete")))
+	s.Install(chart)
+	s.Settle(1)
+	s.Uninstall("--keep-history").Exits(0)
+	s.Patch(databaseClaim, "{metadata: {"+heldByController+"}}")
+	mark := s.Mark()
+
+	cut, _ := s.UninstallFrozenAt(faultproxy.After, http.MethodDelete, "/data-db-0", "--keep-history", "--delete-data")
+	cut.Kill()
+	s.Helm("upgrade", "--install", scene.Release, chart).Exits(1)
+
+	s.Patch(databaseClaim, noFinalizers)
+	s.Uninstall("--keep-history", "--delete-data").Exits(0)
+	s.HoldsOnly(scene.Record)
+	assert.Empty(t, jobsStarted(s, mark), "it is still history, whose hooks have run")
+	assert.Equal(t, "uninstalled", s.Get(scene.Record).GetLabels()["status"])
+}

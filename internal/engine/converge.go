@@ -102,19 +102,6 @@ func (e *Engine) deleteManifest(ctx context.Context) (time.Duration, error) {
 	return 0, e.enterHooks(ctx, PostDeleteHooks)
 }
 
-// converge journals its phase once the claims have gone, which checkpoint has put off.
-func (e *Engine) converge(ctx context.Context) (time.Duration, error) {
-	wait, err := e.drive(ctx, plan.Hooks, e.gone, Proving)
-	if err == nil && !e.claimsGo() {
-		err = e.checkpoint(ctx, Converging)
-	}
-	return wait, err
-}
-
-func (e *Engine) claimsGo() bool {
-	return slices.ContainsFunc(e.plan.Pending(plan.Hooks), func(v *plan.Verdict) bool { return v.Kind == plan.Claim })
-}
-
 func (e *Engine) gone(stage plan.Stage) bool { return len(e.plan.Pending(stage)) == 0 }
 
 func (e *Engine) blocked() bool {

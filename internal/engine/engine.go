@@ -154,7 +154,7 @@ func (e *Engine) step(ctx context.Context) (time.Duration, error) {
 	case DeletingManifest:
 		return e.deleteManifest(ctx)
 	case Converging:
-		return e.converge(ctx)
+		return e.drive(ctx, plan.Hooks, e.gone, Proving)
 	case DeletingContainers:
 		return e.drive(ctx, plan.Containers, e.gone, Proving)
 	case Proving:
@@ -171,6 +171,11 @@ func (e *Engine) step(ctx context.Context) (time.Duration, error) {
 
 // enter moves on to a phase. If a later run could carry on from there, it journals that first.
 func (e *Engine) enter(ctx context.Context, phase Phase) error {
+	if phase == Converging || phase == Proving {
+		if err := e.barReinstall(ctx); err != nil {
+			return err
+		}
+	}
 	switch phase {
 	case PreDeleteHooks, DeletingWebhooks, PostDeleteHooks, Converging:
 		if err := e.checkpoint(ctx, phase); err != nil {

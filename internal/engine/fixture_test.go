@@ -149,9 +149,10 @@ type fakeRecord struct {
 	finishErr         error
 }
 
-func (r *fakeRecord) Check(context.Context) error     { return r.checkErr }
-func (r *fakeRecord) Journal() *Journal               { return new(r.journal) }
-func (r *fakeRecord) DeleteHooks(phase Phase) []*Hook { return r.hooks[phase] }
+func (r *fakeRecord) Check(context.Context) error              { return r.checkErr }
+func (r *fakeRecord) BarReinstall(context.Context, bool) error { return nil }
+func (r *fakeRecord) Journal() *Journal                        { return new(r.journal) }
+func (r *fakeRecord) DeleteHooks(phase Phase) []*Hook          { return r.hooks[phase] }
 
 // Save counts as a write only if the phase is new.
 func (r *fakeRecord) Save(_ context.Context, journal Journal) error {

@@ -4,11 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
 // Record is wherever the release is stored. NoRecord is the one of a run that has no release.
@@ -19,6 +22,8 @@ type Record interface {
 	Journal() *Journal
 	// Save stores the journal, and the hooks' runs.
 	Save(context.Context, Journal) error
+	// BarReinstall keeps the release in a status under which Helm refuses to install it again, or ends that.
+	BarReinstall(ctx context.Context, barred bool) error
 	// DeleteHooks returns the hooks of PreDeleteHooks or PostDeleteHooks, in the order in which they run.
 	DeleteHooks(Phase) []*Hook
 	// Finish gives up the record, now that nothing can need it. It reports whether it has purged it.
@@ -88,6 +93,9 @@ func (NoRecord) Journal() *Journal { return nil }
 // Save stores nothing.
 func (NoRecord) Save(context.Context, Journal) error { return nil }
 
+// BarReinstall has no status to set.
+func (NoRecord) BarReinstall(context.Context, bool) error { return nil }
+
 // DeleteHooks returns none.
 func (NoRecord) DeleteHooks(Phase) []*Hook { return nil }
 
@@ -100,13 +108,6 @@ func (e *Engine) checkpoint(ctx context.Context, phase Phase) error {
 		return nil
 	}
 	next := *e.journal
-	// From Converging on, the status is `uninstalled`, under which Helm would install again, and reuse claims as they go.
-	if phase == Converging && e.claimsGo() {
-		if next.Phase != PostDeleteHooks {
-			return nil
-		}
-		return e.save(ctx, next)
-	}
 	next.Phase, next.HooksDone = phase, 0
 	if phase == DeletingWebhooks {
 		next.Traced = next.Traced.Union(e.plan.Untraceable())
@@ -126,6 +127,16 @@ func (e *Engine) journalUntraceable(ctx context.Context) error {
 	next := *e.journal
 	next.Traced = next.Traced.Union(uids)
 	return e.save(ctx, next)
+}
+
+// barReinstall lasts while claims go. A new release would reuse them unchanged, so no precondition could notice it.
+func (e *Engine) barReinstall(ctx context.Context) error {
+	claimsGo := slices.ContainsFunc(e.plan.Pending(plan.Hooks), func(v *plan.Verdict) bool { return v.Kind == plan.Claim })
+	err := e.Record.BarReinstall(ctx, claimsGo)
+	if errors.Is(err, ErrPurged) || errors.Is(err, ErrReadOnly) {
+		return nil // the check before each batch still applies
+	}
+	return err
 }
 
 // save is best effort, as Helm's own updates of the record are during an uninstall.

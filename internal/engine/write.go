@@ -128,6 +128,9 @@ func (e *Engine) verify(ctx context.Context, steps []plan.Step) error {
 			return err
 		}
 	}
+	if err := e.barReinstall(ctx); err != nil {
+		return err
+	}
 	if err := e.Record.Check(ctx); err != nil {
 		return err
 	}

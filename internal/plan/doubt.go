@@ -155,7 +155,7 @@ func hasKeepPolicy(v view, o *Object) bool {
 // name is enough: another release may have adopted the object, and be using the hooks' objects too.
 func livesOn(v view, o *Object) bool {
 	_, ours := manifest(v, o)
-	return v.release().UninstallBegan.IsZero() || (ours && !v.release().annotatedForOther(o))
+	return v.release().UninstallBegan.IsZero() || v.release().annotatedOn(o) || (ours && !v.release().annotatedForOther(o))
 }
 
 // ofUnseenRevision returns a live object that Helm wrote for the release after the last revision that the

@@ -155,7 +155,7 @@ func (r *Inventory) described() []described {
 	var all []described
 	for ref, specs := range r.Specs {
 		for _, spec := range specs {
-			all = append(all, described{Ref: ref, Spec: spec, home: cmp.Or(ref.Namespace, r.Namespace)})
+			all = append(all, described{Ref: ref, Spec: spec, home: cmp.Or(ref.Namespace, r.Namespace), release: r})
 		}
 	}
 	return all

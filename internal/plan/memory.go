@@ -23,14 +23,15 @@ type Memory struct {
 	hadPods    bool      // a plan has had pods that go
 	podsEnded  time.Time // when a plan first had none any more
 
-	othersReferences map[*Inventory]references
+	indexedOthers    []*Inventory
+	othersReferences references // what those refer to
 }
 
 func newMemory() Memory {
 	return Memory{
 		Traced: map[types.UID]Trace{}, CreatedHooks: map[types.UID]CreatedHook{},
 		kept: map[types.UID]Objection{}, orphaned: sets.New[types.UID](), leases: sets.New[types.UID](),
-		collateral: map[types.UID]*Object{}, othersReferences: map[*Inventory]references{},
+		collateral: map[types.UID]*Object{},
 	}
 }
 

@@ -113,6 +113,8 @@ type described struct {
 	*Spec
 	// home is the namespace of the names that have none: the object's own or, at cluster scope, its release's.
 	home string
+	// release stores the object, unless it is a live one.
+	release *Inventory
 }
 
 // points says how the object names the target. resource is the target's plural.group.

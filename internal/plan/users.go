@@ -77,12 +77,8 @@ func (u *usage) of(o *Object, history bool) use {
 	}
 	u.recordsRead(o.Namespace) // if they cannot be read, the guard unreadRecords keeps what rests on them
 	for _, target := range u.targets(o) {
-		for _, other := range u.Others {
-			if other.reaches(target.Namespace) || target.Namespace == "" || other.Namespace == u.Release.Namespace {
-				if len(u.referencesBy(other).to(u, target)) > 0 {
-					return use{Fact: Yes, detail: through(o, target) + "is used by " + other.String()}
-				}
-			}
+		if users := u.otherManifests().to(u, target); len(users) > 0 {
+			return use{Fact: Yes, detail: through(o, target) + "is used by " + users[0].release.String()}
 		}
 		if !history {
 			continue
@@ -205,12 +201,17 @@ func (u *usage) outsideSpecs(o *Object) use {
 	return unused
 }
 
-// referencesBy is worked out once in a run for each of the other releases.
-func (p *planner) referencesBy(other *Inventory) references {
-	if p.othersReferences[other] == nil {
-		p.othersReferences[other] = referencesOf(other.described())
+// otherManifests is worked out again only when the other releases have changed.
+func (p *planner) otherManifests() references {
+	if !slices.Equal(p.indexedOthers, p.Others) {
+		p.indexedOthers, p.othersReferences = p.Others, references{}
+		for _, other := range p.Others {
+			for _, d := range other.described() {
+				p.othersReferences.add(d)
+			}
+		}
 	}
-	return p.othersReferences[other]
+	return p.othersReferences
 }
 
 // lastManifest has what a rollback would create again.

@@ -39,6 +39,7 @@ type History struct {
 	records  []*record // oldest first
 	hooks    []deleteHook
 	journal  *engine.Journal // nil for kept history
+	barred   bool            // see BarReinstall
 	readOnly error           // why updates have been given up
 }
 
@@ -78,10 +79,12 @@ func (h *History) read() (err error) {
 	h.readTimes()
 	h.readInstaller()
 	journal := readJournal(latest)
-	if latest.body.Info.Status != helm.StatusUninstalled || unfinished(journal) {
+	if !isKeptHistory(latest) || unfinished(journal) {
 		h.journal = &journal
 	}
-	if h.journal == nil || journal.Phase.DeletesBegun() {
+	// In an unfinished uninstall, a time from before the record existed shows a restore or a wrong clock. By that time,
+	// every object would be somebody's new one.
+	if h.journal == nil || (journal.Phase.DeletesBegun() && !latest.body.Info.Deleted.Time.Before(latest.created)) {
 		h.UninstallBegan = latest.body.Info.Deleted.Time
 	}
 	h.hooks, err = readDeleteHooks(latest)
@@ -179,7 +182,7 @@ func (h *History) Save(ctx context.Context, journal engine.Journal) error {
 		hook.storeRun()
 	}
 	if h.readOnly == nil {
-		writeJournal(h.latest(), journal, h.store.client.Now())
+		writeJournal(h.latest(), journal, h.closingStatus(), h.store.client.Now())
 		err := h.write(ctx, h.latest())
 		if !errors.Is(err, engine.ErrReadOnly) {
 			return err
@@ -187,7 +190,7 @@ func (h *History) Save(ctx context.Context, journal engine.Journal) error {
 		h.readOnly = err
 	}
 	if errors.Is(h.readOnly, errNoRoom) {
-		writeJournal(h.latest(), engine.Journal{Phase: journal.Phase, Cascade: journal.Cascade, HooksDone: journal.HooksDone}, h.store.client.Now())
+		writeJournal(h.latest(), engine.Journal{Phase: journal.Phase, Cascade: journal.Cascade, HooksDone: journal.HooksDone}, h.closingStatus(), h.store.client.Now())
 		if err := h.write(ctx, h.latest()); err != nil && !errors.Is(err, engine.ErrReadOnly) {
 			return err
 		}
@@ -247,6 +250,9 @@ func (h *History) write(ctx context.Context, r *record) error {
 
 // hooksAhead reports whether the uninstall has begun, and has hooks that have yet to finish.
 func (h *History) hooksAhead() bool {
+	if h.Uninstalled() {
+		return false
+	}
 	for phase := range hookEvents {
 		done := 0
 		if h.journal.Phase == phase {
@@ -265,7 +271,7 @@ func (h *History) Finish(ctx context.Context) (purged bool, err error) {
 	case !h.Keep:
 		return true, h.purge(ctx)
 	case h.Uninstalled():
-		return false, nil
+		return false, h.BarReinstall(ctx, false)
 	}
 	for _, r := range h.records {
 		if r != h.latest() && r.corrupt == nil && r.body.Info.Status == helm.StatusDeployed {
@@ -276,7 +282,7 @@ func (h *History) Finish(ctx context.Context) (purged bool, err error) {
 			}
 		}
 	}
-	writeJournal(h.latest(), engine.Journal{Phase: engine.Converging}, h.store.client.Now())
+	writeJournal(h.latest(), engine.Journal{Phase: engine.Converging}, helm.StatusUninstalled, h.store.client.Now())
 	h.latest().body.Info.Description = cmp.Or(h.Description, "Uninstallation complete")
 	if err = h.write(ctx, h.latest()); errors.Is(err, engine.ErrPurged) {
 		return true, nil

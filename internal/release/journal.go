@@ -65,8 +65,9 @@ func readJournal(r *record) engine.Journal {
 }
 
 // writeJournal puts the journal into the record's body. During pre-delete hooks the status stays as
-// it was, so that a release which has lost nothing can still be upgraded, however the run ends.
-func writeJournal(r *record, j engine.Journal, now time.Time) {
+// it was, so that a release which has lost nothing can still be upgraded, however the run ends. converging
+// is the status of the last phase.
+func writeJournal(r *record, j engine.Journal, converging helm.Status, now time.Time) {
 	info := r.body.Info
 	info.Description = notePattern.ReplaceAllString(info.Description, "")
 	switch {
@@ -77,7 +78,7 @@ func writeJournal(r *record, j engine.Journal, now time.Time) {
 	}
 	if j.Phase.DeletesBegun() {
 		if info.Status = helm.StatusUninstalling; j.Phase == engine.Converging {
-			info.Status = helm.StatusUninstalled
+			info.Status = converging
 		}
 		if info.Deleted.IsZero() {
 			info.Deleted = helmtime.Time{Time: now}
