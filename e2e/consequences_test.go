@@ -60,9 +60,11 @@ func TestAKeptCRDThatConvertsThroughTheReleaseIsListedWithItsCure(t *testing.T) 
 func TestAClaimThatOutlivesItsPasswordIsWarnedOf(t *testing.T) {
 	s := scene.New(t)
 	s.Install(s.NewChart(databaseUsing("login") + secretWith("login", "") + secretWith("unrelated", "")))
+	bind(s, databaseClaim)
 	s.Settle(1)
+	assert.Empty(t, s.Uninstall("--dry-run").Exits(0).Warnings())
 
-	assert.Empty(t, s.Uninstall("--delete-data", "--dry-run").Exits(0).Warnings())
-	warnings := s.Uninstall().Exits(0).Warns(databaseClaim, "Secret/login", "new password").Warnings()
-	assert.NotContains(t, warnings[0], "unrelated")
+	s.Patch(databaseClaim, "{metadata: {annotations: {"+keepAnnotation+"}}}")
+	warnings := s.Uninstall("--delete-data").Exits(0).Warns(databaseClaim, "Secret/login", "new password").Warnings()
+	assert.NotContains(t, strings.Join(warnings, "\n"), "unrelated")
 }

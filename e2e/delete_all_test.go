@@ -118,7 +118,7 @@ func TestAChartThatIsNotTheReleasesIsRefusedBeforeAnyChange(t *testing.T) {
 func TestDeleteAllLeavesNothing(t *testing.T) {
 	s := scene.New(t, scene.CollectorOff)
 	s.Install(s.NewChart(widgetDefinitionWith(s, "annotations: {"+keepAnnotation+"}") + databaseUsing("password") + botThatManages(s, "", "secrets")))
-	s.By("operator").Create(secretWith("password", ""))
+	s.By("keymaker").Create(secretWith("password", ""))
 	s.Settle(1)
 
 	assert.Contains(t, s.Uninstall("--dry-run").Exits(0).Entry(widgetCRD(s)).Hint, "--delete-all")

@@ -68,7 +68,7 @@ func TestTheSweeperCleansItsNamespaceWithoutReadingSecrets(t *testing.T) {
 	s := scene.New(t, scene.CollectorOff)
 	litterWithShop(s)
 	s.InstallAs("app", s.NewChart(jobWith("migrate", "app", "")))
-	s.Create(jobWith("done", "app", "") + jobWith("failed", "fail", ""))
+	s.By(byHand).Create(jobWith("done", "app", "") + jobWith("failed", "fail", ""))
 	s.Create("{apiVersion: v1, kind: Service, metadata: {name: stuck}, spec: {selector: {app: none}, ports: [{port: 80}]}}")
 	awaitSucceededJobs(t, s, 2)
 	s.Settle(6)
@@ -94,7 +94,7 @@ func TestTheSweeperCleansItsNamespaceWithoutReadingSecrets(t *testing.T) {
 func TestTheSweeperTakesHelmsJobsOnlyIfItMayReadRecords(t *testing.T) {
 	s := scene.New(t)
 	s.InstallAs("app", s.NewChart(jobWith("migrate", "app", "")))
-	s.Create(jobWith("left", "app", "annotations: {meta.helm.sh/release-name: gone, meta.helm.sh/release-namespace: $NAMESPACE}"))
+	s.By(byHand).Create(jobWith("left", "app", "annotations: {meta.helm.sh/release-name: gone, meta.helm.sh/release-namespace: $NAMESPACE}"))
 	awaitSucceededJobs(t, s, 2)
 
 	installSweeper(t, s, sweepJobs).run().Exits(0)
@@ -135,10 +135,10 @@ func TestTheFleetBundlePlansAndThenSweepsEveryNamespace(t *testing.T) {
 
 func TestTheSweeperWorksAPileDownAndSaysWhenItRefuses(t *testing.T) {
 	s := scene.New(t, scene.CollectorOff)
-	s.Create(jobWith("z-oldest", "app", ""))
+	s.By(byHand).Create(jobWith("z-oldest", "app", ""))
 	awaitSucceededJobs(t, s, 1)
 	awaitNextSecond()
-	s.Create(jobWith("a-newer", "app", "") + jobWith("b-newer", "app", ""))
+	s.By(byHand).Create(jobWith("a-newer", "app", "") + jobWith("b-newer", "app", ""))
 	awaitSucceededJobs(t, s, 3)
 	s.Settle(3)
 

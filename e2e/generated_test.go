@@ -54,21 +54,22 @@ func TestARerunRemovesTheLeaseOfAPodThatHasGone(t *testing.T) {
 func TestOnlyWhatTheReleaseGeneratedGoesWithDeleteGenerated(t *testing.T) {
 	s := scene.New(t, scene.CollectorOff)
 	system := s.Neighbour()
-	program, systemProgram := s.By("operator"), system.By("operator")
+	program, systemProgram := s.By("keymaker"), system.By("keymaker")
 	program.Create(secretWith("older", ""))
 	awaitNextSecond()
 	s.Install(s.NewChart(botThatManages(s, "", "secrets, services", system.Namespace) + workloadWith("Deployment", "operator",
 		asBot+", "+mountingSecrets("tls", "older", "by-hand", "synced", "shared"),
-		"args: [--service="+system.Namespace+"/kubelet, --settings=no-right, --note=not-tls-copy]")))
+		"command: [keymaker], args: [--service="+system.Namespace+"/kubelet, --settings=no-right, --note=not-tls-copy]")))
 	s.Settle(1)
 
 	program.Create(secretWith("tls", "") + secretWith("shared", "") + secretWith("tls-copy", "") + configMapWith("no-right", ""))
 	s.By(byHand).Create(secretWith("by-hand", "") + document("v1", "Pod", "stranger", "", "spec: {containers: [{name: main, image: app}], "+mountingSecrets("shared")+"}"))
 	s.By("external-secrets").Create(secretWith("synced", ""))
 	systemProgram.Create(serviceNamed("kubelet") + serviceNamed("kubelet-2"))
-	generated, doubtful := []string{"Secret/tls", "Service/kubelet"}, []string{"Secret/shared", "ConfigMap/no-right"}
+	generated := []string{"Secret/tls", "Service/kubelet"}
 
-	plan := s.Uninstall("--dry-run").Exits(0).Lists("kept", "generated", generated...).Lists("kept", "unproven", doubtful...)
+	plan := s.Uninstall("--dry-run").Exits(0).Lists("kept", "generated", generated...).
+		Lists("kept", "unproven", "ConfigMap/no-right").Lists("kept", "generated", "Secret/shared")
 	assert.Contains(t, plan.Entry("Secret/tls").Hint, "--delete-generated")
 	assert.Contains(t, plan.Entry("Secret/shared").Detail, "Pod/stranger")
 
@@ -97,7 +98,7 @@ func TestTheSecretOfTheReleasesCertificateIsGenerated(t *testing.T) {
 // databaseUsing returns a StatefulSet whose pod mounts that Secret, and whose claim is databaseClaim.
 func databaseUsing(secret string) string {
 	return document("apps/v1", "StatefulSet", "db", "", "spec: {serviceName: db, selector: {matchLabels: {app: db}}, "+
-		"template: {metadata: {labels: {app: db}}, spec: {containers: [{name: main, image: app}], "+mountingSecrets(secret)+"}}, "+
+		"template: {metadata: {labels: {app: db}}, spec: {containers: [{name: main, image: keymaker}], "+mountingSecrets(secret)+"}}, "+
 		"volumeClaimTemplates: [{metadata: {name: data}, spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}}]}")
 }
 
@@ -106,7 +107,7 @@ const databaseClaim = "PersistentVolumeClaim/data-db-0"
 func TestAGeneratedPasswordStaysForAsLongAsItsData(t *testing.T) {
 	s := scene.New(t)
 	s.Install(s.NewChart(databaseUsing("password") + botThatManages(s, "", "secrets")))
-	s.By("operator").Create(secretWith("password", ""))
+	s.By("keymaker").Create(secretWith("password", ""))
 	s.Settle(1)
 
 	s.Uninstall("--delete-generated", "--keep-history").Exits(0).Lists("kept", "data", "Secret/password", databaseClaim)

@@ -175,16 +175,20 @@ func TestForcePodsWaitsOutTheGracePeriod(t *testing.T) {
 func TestWhatIsCreatedAgainWithoutEndIsNamed(t *testing.T) {
 	s := scene.New(t)
 	s.Install("recreated-object")
+	pod := s.Settle(1).Refs("Pod/")[0]
+	s.Patch(pod, "{metadata: {"+heldByController+"}}") // it is still ending
 	tireless := s.Through(func(r *faultproxy.Request) faultproxy.Fault {
 		if r.Is(http.MethodGet, s.Namespace+"/configmaps") {
 			_, err := s.Cluster.Client.CoreV1().ConfigMaps(s.Namespace).Create(
-				context.Background(), &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "shop-state"}}, metav1.CreateOptions{})
+				context.Background(), &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "shop-state"}, Data: map[string]string{"key": "value"}},
+				metav1.CreateOptions{FieldManager: "statekeeper"})
 			assert.True(t, err == nil || apierrors.IsAlreadyExists(err), err)
 		}
 		return faultproxy.None
 	})
 	tireless.UninstallUntilHeld("ConfigMap/shop-state", "recreated")
 	require.NotNil(t, s.Find(scene.Record))
+	s.Patch(pod, noFinalizers)
 	s.Uninstall().Exits(0)
 	s.HoldsOnly()
 }

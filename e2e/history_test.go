@@ -155,7 +155,7 @@ func TestAKindThatMovedToANewerVersionIsFoundThere(t *testing.T) {
 	awaitUnserved(s, s.Group+"/v1")
 
 	withoutDiscoveryCache(t, plain).Helm("uninstall", scene.Release, "--no-hooks").Exits(1)
-	s.Uninstall().Exits(0).Lists("removed", "manifest", "Widget/shop-one").Lists("removed", "hook", "Widget/shop-farewell")
+	s.Uninstall("--delete-data").Exits(0).Lists("removed", "manifest", "Widget/shop-one").Lists("removed", "hook", "Widget/shop-farewell")
 	s.HoldsOnly("Widget/shop-two")
 	plain.Intact("Widget/shop-one")
 }
@@ -166,7 +166,7 @@ func TestWhatAControllerCreatesAgainBehindTheDeleteGoes(t *testing.T) {
 	s.Install("recreated-object")
 	s.Settle(1)
 	tidy, gate := s.UninstallFrozenAt(faultproxy.After, http.MethodDelete, "/configmaps/shop-state")
-	s.Create(configMapNamed("shop-state", ""))
+	s.By("statekeeper").Create(configMapWith("shop-state", ""))
 	gate.Open()
 
 	entries := tidy.Wait().Exits(0).Report().Entries("ConfigMap/shop-state")

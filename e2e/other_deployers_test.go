@@ -47,7 +47,7 @@ func TestSweepByNameSparesAJobThatArgoCDTracks(t *testing.T) {
 	s.Create(jobWith("import", "hang", shopTracking+", annotations: {"+argoTrackingID+"}") + jobWith("leftover", "hang", shopTracking))
 	before := s.Settle(2)
 
-	sweepNow(s, scene.Release).Exits(0).Lists("kept", "other-deployer", "Job/import").Lists("removed", "tracked", "Job/leftover")
+	sweepNow(s, scene.Release, "--delete-abandoned").Exits(0).Lists("kept", "other-deployer", "Job/import").Lists("removed", "abandoned", "Job/leftover")
 	s.HoldsOnly(before.Refs("Job/import", "Pod/import-")...)
 }
 

@@ -15,7 +15,7 @@ func TestReadingTheRecordsOfOneNamespaceSaysNothingOfAnother(t *testing.T) {
 	s := scene.New(t)
 	label, readable := "labels: {test: "+s.Namespace+"}", s.Neighbour()
 	s.Install(s.NewChart(jobWith("of-a-live-release", "app", label)))
-	readable.Create(jobWith("of-a-gone-release", "app",
+	readable.By(byHand).Create(jobWith("of-a-gone-release", "app",
 		label+", annotations: {meta.helm.sh/release-name: blog, meta.helm.sh/release-namespace: $NAMESPACE}"))
 	awaitSucceededJobs(t, s, 1)
 	awaitSucceededJobs(t, readable, 1)
@@ -24,7 +24,8 @@ func TestReadingTheRecordsOfOneNamespaceSaysNothingOfAnother(t *testing.T) {
 	const rbac = "rbac.authorization.k8s.io"
 	readable.Create(document(rbac+"/v1", "ClusterRole", "$NAMESPACE", "", `rules:
   - apiGroups: ["", apps, batch, discovery.k8s.io]
-    resources: [jobs, pods, replicasets, controllerrevisions, endpointslices]
+    resources: [jobs, pods, replicasets, controllerrevisions, endpointslices, persistentvolumeclaims,
+      cronjobs, daemonsets, deployments, replicationcontrollers, statefulsets]
     verbs: [get, list, delete]`) +
 		document(rbac+"/v1", "ClusterRoleBinding", "$NAMESPACE", "", "roleRef: {apiGroup: "+rbac+", kind: ClusterRole, name: $NAMESPACE}\n"+
 			"subjects: [{kind: ServiceAccount, name: tenant, namespace: $NAMESPACE}]"))

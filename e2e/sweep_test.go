@@ -179,9 +179,9 @@ func TestSweepByNameTakesThatReleaseAlone(t *testing.T) {
 	s.Helm("uninstall", scene.Release).Exits(0)
 	s.AwaitGone("Endpoints/shop-web", "Endpoints/shop-db")
 
-	s.Tidy("scan", scene.Release, "-o", "json").Exits(2).Lists("planned", "tracked", "Pod/stray")
-	s.Tidy("sweep", scene.Release, "-o", "json").Exits(0).
-		Lists("removed", "tracked", "Pod/stray").Lists("removed", "dangling", "Pod/shop-db-0").Lists("kept", "unproven", "ConfigMap/labelled")
+	s.Tidy("scan", scene.Release, "-o", "json").Exits(2).Lists("kept", "abandoned", "Pod/stray")
+	s.Tidy("sweep", scene.Release, "--delete-abandoned", "-o", "json").Exits(0).
+		Lists("removed", "abandoned", "Pod/stray").Lists("removed", "dangling", "Pod/shop-db-0").Lists("kept", "unproven", "ConfigMap/labelled")
 	s.HoldsOnly(append(stays.Refs(), shopClaim)...)
 }
 

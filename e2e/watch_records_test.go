@@ -52,7 +52,7 @@ func TestTheWatcherFollowsConfigMapRecordsAndTakesDataOnlyByTheLabel(t *testing.
 	w := startWatcher(t, s.WithEnv("HELM_DRIVER="))
 	s.Install(s.NewChart(databaseUsing("password") + botThatManages(s, "", "secrets") + claimWith("archive", "annotations: {"+keepAnnotation+"}")))
 	w.awaitFollowed(s, "ConfigMap/sh.helm.release.v1.shop.v1")
-	s.By("operator").Create(secretWith("password", ""))
+	s.By("keymaker").Create(secretWith("password", ""))
 	s.Create(claimWith("data-db-backup", "labels: {app: db}"))
 	s.Settle(1)
 

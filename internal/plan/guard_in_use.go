@@ -53,7 +53,7 @@ func (p *Plan) UsedByOthers() []Use {
 	u := p.planner.usageWithout(nil)
 	u.stays = func(o *Object) bool {
 		verdict := p.Verdict(o.UID)
-		return verdict == nil || slices.Contains([]Reason{ReasonOtherRelease, ReasonOtherDeployer, ReasonUnproven}, verdict.Reason)
+		return !EveryNamespaceHas(o) && (verdict == nil || slices.Contains([]Reason{ReasonOtherRelease, ReasonOtherDeployer, ReasonUnproven}, verdict.Reason))
 	}
 	var uses []Use
 	for _, v := range p.Verdicts {

@@ -41,11 +41,11 @@ func ownsUnread(v view, o *Object, proof Proof) (Objection, bool) {
 	if proof.helmDeletes() || proof == ProofDescendant || IsContainer(o.Kind) || v.shields(o) {
 		return Objection{}, false
 	}
-	unread := v.failedKinds(o.Namespace)
-	if !proof.owedByCollector() { // which must go for a user who may list little more than pods
+	unread := slices.DeleteFunc(v.failedKinds(o.Namespace), Custom)
+	if !proof.owedByCollector() || !slices.Contains(CommonLeftovers, o.Kind) { // those must go for a user who may list little more than pods
 		unread = append(unread, unreadDataKinds(v, o, proof)...)
 	}
-	if unread = slices.DeleteFunc(unread, Custom); len(unread) == 0 {
+	if len(unread) == 0 {
 		return Objection{}, false
 	}
 	return Objection{Reason: ReasonData, Detail: "may own data: " + couldNotList(v, unread, o.Namespace)}, true
@@ -60,7 +60,10 @@ func unreadDataKinds(v view, o *Object, proof Proof) (unread []Kind) {
 	for _, claim := range claims {
 		unread = append(unread, v.unreadOwnerKinds(claim)...)
 	}
-	if o.Namespace == "" || proof == ProofFinished { // a sweep of Jobs is not given the right to list the rest
+	if proof == ProofFinished || proof == ProofForeground { // a sweep is not given the right to list the rest
+		return slices.DeleteFunc(unread, Custom)
+	}
+	if o.Namespace == "" {
 		return unread
 	}
 	for _, kind := range []Kind{Secret, ConfigMap} {

@@ -11,9 +11,24 @@ spec:
       labels: {app: {{ .Release.Name }}-controller}
     spec:
       containers:
-        - {name: main, image: controller}
+        - {name: main, image: statekeeper}
 ---
 apiVersion: v1
 kind: ConfigMap
 metadata:
   name: {{ .Release.Name }}-state
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: Role
+metadata:
+  name: {{ .Release.Name }}-controller
+rules:
+  - {apiGroups: [""], resources: [configmaps], verbs: [create]}
+---
+apiVersion: rbac.authorization.k8s.io/v1
+kind: RoleBinding
+metadata:
+  name: {{ .Release.Name }}-controller
+roleRef: {apiGroup: rbac.authorization.k8s.io, kind: Role, name: {{ .Release.Name }}-controller}
+subjects:
+  - {kind: ServiceAccount, name: default, namespace: {{ .Release.Namespace }}}
