@@ -67,7 +67,7 @@ func TestWhatATenantCannotSeeKeepsTheRecordForAnAdministrator(t *testing.T) {
 }
 
 func TestADeleteThatRBACForbidsIsLeftToTheCollectorOrNamed(t *testing.T) {
-	const rules = `{apiGroups: ["*"], resources: ["*"], verbs: [get, list]}, {apiGroups: ["", apps], resources: [secrets, deployments], verbs: ["*"]}`
+	const rules = `{apiGroups: ["*"], resources: ["*"], verbs: [get, list]}, {apiGroups: ["", apps, rbac.authorization.k8s.io], resources: [secrets, deployments, roles, rolebindings], verbs: ["*"]}`
 	s := scene.New(t)
 	tenant := asTenant(s, rules)
 	lookAlike(s)
