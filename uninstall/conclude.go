@@ -25,7 +25,7 @@ func (r *run) conclude(runCtx context.Context, err error) *Report {
 	defer cancel()
 	superseded := errors.Is(err, engine.ErrReinstalled) || errors.Is(err, engine.ErrTakenOver)
 	stoppedHalfway := err != nil && r.engine.Phase().DeletesBegun() && !superseded
-	halted := errors.Is(err, engine.ErrClaimsUnread)
+	halted := errors.Is(err, engine.ErrListingFailed)
 	if stoppedHalfway {
 		if wait, _ := r.engine.LookAgain(ctx); wait > 0 && cluster.Sleep(ctx, wait) == nil {
 			_, _ = r.engine.LookAgain(ctx) // failing that, the report has what was last seen

@@ -8,6 +8,7 @@ package engine
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"time"
 
@@ -93,8 +94,8 @@ func (e *Engine) TakeOnlyJobs(ctx context.Context, jobs sets.Set[types.UID]) err
 // ErrRefused means that the run must not begin. The plan's Collateral, DataAtRisk and HookConflicts say why.
 var ErrRefused = errors.New("refused before any change")
 
-// ErrClaimsUnread ends a run before any change, because it cannot tell whether data would go with the release's objects.
-var ErrClaimsUnread = errors.New("the listing of PersistentVolumeClaims has failed, so it cannot be told whether data would go")
+// ErrListingFailed ends a run before any change, because its plan has an AwaitedListing.
+var ErrListingFailed = errors.New("it cannot be told whether the uninstall is safe")
 
 // ErrDoubt ends a run when its plan has a Doubt.
 var ErrDoubt = errors.New("the release may not have been uninstalled")
@@ -206,8 +207,8 @@ func (e *Engine) firstSurvey(ctx context.Context) error {
 	if err := e.reconsiderPreDeleteHooks(ctx); err != nil {
 		return err
 	}
-	if e.plan.AwaitsClaims() {
-		return ErrClaimsUnread
+	if scope, awaited := e.plan.AwaitedListing(); awaited {
+		return fmt.Errorf("the listing of %s has failed, so %w", e.view.TypeOf(scope.Kind).Resource, ErrListingFailed)
 	}
 	if len(e.plan.HookConflicts) > 0 || len(e.plan.DataAtRisk) > 0 || (len(e.plan.Collateral) > 0 && !e.task.AllowCollateral) {
 		return ErrRefused // once the run has begun, collateral only blocks its CRD or Namespace

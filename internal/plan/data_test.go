@@ -99,13 +99,43 @@ func TestWhatMayOwnAnUnreadClaim(t *testing.T) {
 	settings, hook := object("ConfigMap/settings", ours), object("ConfigMap/hook", isHook)
 	forbidden := truth{hidden: sets.New(Claim)}
 	p := forbidden.check(t, task, expect{settings, "goes: manifest"}, expect{hook, "kept: data"}, expect{object("Widget/db", ours), "blocked: data"})
-	assert.False(t, p.AwaitsClaims())
+	assert.False(t, awaitsListing(p))
 
-	assert.True(t, truth{hidden: sets.New(Claim), failing: true}.check(t, task, expect{settings, "goes: manifest"}).AwaitsClaims())
+	assert.True(t, awaitsListing(truth{hidden: sets.New(Claim), failing: true}.check(t, task, expect{settings, "goes: manifest"})))
 	truth{hidden: sets.New(Lease), failing: true}.check(t, task, expect{hook, "kept: data"})
 	truth{hidden: sets.New(Lease)}.check(t, task, expect{hook, "goes: hook"})
 	truth{hidden: sets.New(Lease)}.check(t, task, expect{hook, "kept: data"}, expect{object("PersistentVolumeClaim/a", ownedBy("Lease/between")), ""})
 	truth{hidden: sets.New(widget), failing: true}.check(t, task, expect{hook, "goes: hook"})
+	truth{hidden: sets.New(widget)}.check(t, task, expect{hook, "kept: data"}, expect{object("PersistentVolumeClaim/a", ownedBy("Widget/between")), ""})
+}
+
+func awaitsListing(p *Plan) bool {
+	_, awaited := p.AwaitedListing()
+	return awaited
+}
+
+func TestAClaimWithAnUnreadOwnerKeepsWhatDanglesButNotPods(t *testing.T) {
+	secret, pod := object("Secret/shop-key", ownedBy("Deployment/shop-web")), object("Pod/shop-web-1", ownedBy("Deployment/shop-web"))
+	task, blind := Task{Mode: Uninstall, Release: installed("Deployment/shop-web")}, truth{hidden: sets.New(widget)}
+	blind.check(t, task, expect{secret, "goes: dangling"}, expect{pod, "goes: dangling"})
+	blind.check(t, task, expect{secret, "kept: data"}, expect{pod, "goes: dangling"}, expect{object("PersistentVolumeClaim/a", ownedBy("Widget/between")), ""})
+}
+
+func TestAnEphemeralVolumeDoesNotKeepItsDanglingPod(t *testing.T) {
+	truth{}.check(t, Task{Mode: Uninstall, Release: installed("Deployment/web")},
+		expect{object("Pod/a", ownedBy("Deployment/web")), "goes: dangling"},
+		expect{object("PersistentVolumeClaim/a-scratch", ownedBy("Pod/a"), bound), "goes: descendant"},
+		expect{object("Pod/b", ownedBy("Deployment/web")), "kept: data"},
+		expect{object("PersistentVolumeClaim/database", ownedBy("Pod/b"), bound), "kept: live-owner"})
+}
+
+func TestTheUnreadNameOfADueHookIsNotFree(t *testing.T) {
+	task := Task{Mode: Uninstall, Release: withHooks(installed(), "Job/backup"), Options: Options{DueHooks: map[Ref]DeletePolicy{ref("Job/backup"): {}}}}
+	assert.Empty(t, truth{hidden: sets.New(Lease)}.plan(task).HookConflicts)
+	forbidden := truth{hidden: sets.New(Job)}.plan(task)
+	assert.Len(t, forbidden.HookConflicts, 1)
+	assert.False(t, awaitsListing(forbidden))
+	assert.True(t, awaitsListing(truth{hidden: sets.New(Job), failing: true}.plan(task)))
 }
 
 func TestAHookOfACustomKindStaysUnlessItsPolicyReplacesIt(t *testing.T) {

@@ -17,6 +17,8 @@ func isData(v view, o *Object, proof Proof, stays func(claim *Object) bool) (Obj
 	switch {
 	case proof == ProofHookPolicy, proof == ProofManifest && (o.Deleting() || v.options().OnTrial):
 		return Objection{}, false
+	case o.Kind == Claim && proof.owedByCollector():
+		return objection, !isDisposable(v, o)
 	case isStorage(o.Kind):
 		return objection, proof != ProofManifest || (isBound(v, o) != No && !isDisposable(v, o))
 	case o.Kind == Secret && (proof == ProofHook || proof == ProofRequested || proof == ProofKeptData):

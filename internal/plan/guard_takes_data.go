@@ -73,12 +73,3 @@ func mayOwnUnseenClaim(v view, o *Object) bool {
 func compareRisks(a, b DataAtRisk) int {
 	return cmp.Or(a.Taker.Compare(b.Taker.Ref), cmp.Compare(a.String(), b.String()))
 }
-
-// AwaitsClaims reports whether the listing of claims has failed where something is to go. Any object can own a claim, and
-// the next try may tell, so a run had better not begin.
-func (p *Plan) AwaitsClaims() bool {
-	return slices.ContainsFunc(p.Verdicts, func(v *Verdict) bool {
-		scope := Scope{Kind: Claim, Namespace: v.Namespace}
-		return v.Proof == ProofManifest && !v.Deleting() && !deletesData(p.planner, v.Namespace) && p.planner.Failed.Has(scope) && !p.planner.Complete(scope)
-	})
-}

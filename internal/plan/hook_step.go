@@ -7,7 +7,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 )
 
-// HookConflict is a live object that has a due hook's name, and that the hook can neither replace nor use.
+// HookConflict is an object that has, or may have, a due hook's name, and that the hook can neither replace nor use.
 type HookConflict struct {
 	*Object
 	Objection
@@ -63,9 +63,17 @@ func (p *planner) findHookConflicts() []HookConflict {
 	for _, ref := range slices.SortedFunc(maps.Keys(p.DueHooks), Ref.Compare) {
 		if start, objection := p.hookStart(p.byRef[ref]); start == HookRefused {
 			conflicts = append(conflicts, HookConflict{p.byRef[ref], objection})
+		} else if p.nameUnread(ref) {
+			conflicts = append(conflicts, HookConflict{&Object{Ref: ref}, Objection{Reason: ReasonUnproven, Detail: "may exist, and could not be read"}})
 		}
 	}
 	return conflicts
+}
+
+// nameUnread reports whether it is unknown if an object of a served kind has the name.
+func (p *planner) nameUnread(ref Ref) bool {
+	_, served := p.Types[ref.Kind]
+	return served && p.byRef[ref] == nil && !p.Complete(ref.Scope()) && !p.ByName.Has(ref.Scope())
 }
 
 // HookConflict returns why StartHook refuses.

@@ -274,7 +274,7 @@ func TestHidingInformationNeverDeletesMore(t *testing.T) {
 		whole := c.plan(task)
 		c.hidden, c.failing = drawHidden(t), oneIn(t, "failing", 2)
 		hiding := c.plan(task)
-		if hiding.AwaitsClaims() || len(hiding.DataAtRisk) > 0 {
+		if awaitsListing(hiding) || len(hiding.DataAtRisk) > 0 {
 			return // the engine does not begin
 		}
 		// The manual states these limits. A custom kind that cannot be read keeps nothing. Of the kinds that RBAC forbids,
