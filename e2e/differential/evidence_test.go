@@ -108,14 +108,17 @@ func (w *twin) runThrough(ctx context.Context, rule faultproxy.Rule, timeout tim
 	return w.runTidy(ctx, u, timeout, more...)
 }
 
-// blindTimeout is short because tidy may wait all of it out for a read that fails.
-const blindTimeout = 15 * time.Second
+// blindTimeout is short because tidy may wait all of it out for a read that fails. It does not wait for one that is forbidden.
+const blindTimeout = 20 * time.Second
 
 func (e *evidence) runBlind(ctx context.Context, dryRun bool) (run tidyRun, err error) {
-	b := e.newBlindfold(dryRun)
+	b, timeout := e.newBlindfold(dryRun), blindTimeout
+	if b.answer == faultproxy.Forbid && (dryRun || len(e.obstacles()) == 0) {
+		timeout = patience
+	}
 	if dryRun {
-		run, err = e.runThrough(ctx, b.rule, blindTimeout, "--dry-run")
-	} else if run, err = e.runThrough(ctx, b.rule, blindTimeout); err == nil && run.timedOut && !b.used.Load() {
+		run, err = e.runThrough(ctx, b.rule, timeout, "--dry-run")
+	} else if run, err = e.runThrough(ctx, b.rule, timeout); err == nil && run.timedOut && !b.used.Load() {
 		run, err = e.resume(ctx, b.rule, run.writes) // the machine is busy, or there is an obstacle
 	}
 	run.missedRead = b.used.Load()
@@ -147,7 +150,7 @@ func (e *evidence) firstTimeout() time.Duration {
 	if len(e.obstacles()) > 0 {
 		return 8 * time.Second
 	}
-	return time.Minute
+	return patience
 }
 
 // runToItsEnd follows a short run with longer ones, as a user would, because on a busy machine a short one can end before
@@ -155,9 +158,9 @@ func (e *evidence) firstTimeout() time.Duration {
 func (e *evidence) runToItsEnd(ctx context.Context, rule faultproxy.Rule) (run tidyRun, err error) {
 	u, err := e.newUser(rule)
 	defer u.stop()
-	for timeout, again := e.firstTimeout(), false; err == nil; timeout, again = 3*timeout, true {
+	for timeout, again := e.firstTimeout(), false; err == nil; timeout, again = min(3*timeout, patience), true {
 		run, err = e.runTidy(ctx, u, timeout)
-		if run.resumed = again; !run.timedOut || e.stoppedAtObstacle(run) || timeout >= time.Minute {
+		if run.resumed = again; !run.timedOut || e.stoppedAtObstacle(run) || (again && timeout == patience) {
 			break
 		}
 	}

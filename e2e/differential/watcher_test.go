@@ -140,7 +140,7 @@ func (w *twin) awaitInventory(ctx context.Context, process *lab.Process, log *wa
 func (e *evidence) awaitReport(ctx context.Context, log *watcherLog) error {
 	giveUp := time.Now().Add(patience * 3 / 4)
 	if e.hiddenInRealRun {
-		giveUp = time.Now().Add(3 * blindTimeout) // it may try the read again for ever
+		giveUp = time.Now().Add(2 * blindTimeout) // it may try the read again for ever
 	}
 	var first *report
 	err := until(ctx, func() (string, error) {
