@@ -33,10 +33,11 @@ func TestARetainedVolumeIsListedWithItsCure(t *testing.T) {
 		return textAt(s.Get(ours), "status", "phase") == "Bound" && textAt(s.Get(theirs), "status", "phase") == "Bound"
 	})
 
-	result := s.Uninstall().Exits(0).Lists("kept", "released", ours).Warns("claimRef")
+	result := s.Uninstall("--delete-data").Exits(0).Lists("kept", "released", ours).Warns("claimRef")
 	assert.Empty(t, result.Report().Entries(theirs))
 	s.Paste(result.Entry(ours).Hint).Exits(0)
 	s.Until("the volume to be available", func() bool { return textAt(s.Get(ours), "status", "phase") == "Available" })
+	assert.Equal(t, s.Namespace, textAt(s.Get(ours), "spec", "claimRef", "namespace"), "no other namespace may claim it")
 }
 
 func TestAKeptCRDThatConvertsThroughTheReleaseIsListedWithItsCure(t *testing.T) {

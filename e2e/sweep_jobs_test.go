@@ -131,7 +131,7 @@ func TestSweepTakesAHookJobOnceItsHelmReleaseIsGone(t *testing.T) {
 		return "labels: {helm.toolkit.fluxcd.io/name: " + release + ", helm.toolkit.fluxcd.io/namespace: $NAMESPACE}"
 	}
 	hook := ", " + hookOn("pre-install")
-	s.Create(jobWith("of-gone", "app", ofFlux("gone")+hook) + jobWith("of-live", "app", ofFlux("live")+hook) + jobWith("plain", "app", ofFlux("gone")))
+	s.By("helm-controller").Create(jobWith("of-gone", "app", ofFlux("gone")+hook) + jobWith("of-live", "app", ofFlux("live")+hook) + jobWith("plain", "app", ofFlux("gone")))
 	awaitSucceededJobs(t, s, 3)
 	sweepNow(s, "--jobs").Exits(0).Lists("kept", "would-rerun", "Job/of-gone") // a kind that is not served confirms nothing
 

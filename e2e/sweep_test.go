@@ -231,7 +231,7 @@ func TestOnlyASweepOfAllNamespacesReachesClusterScope(t *testing.T) {
 	s.Intact("Namespace/tenant", definition)
 	elsewhere.HoldsOnly("Pod/tracked")
 
-	sweepNow(s, "-A", scene.Release).Exits(0)
+	sweepNow(s, "-A", scene.Release, "--delete-abandoned").Exits(0)
 	elsewhere.HoldsOnly()
 }
 
@@ -268,10 +268,11 @@ func TestSweepRefusesBadInputBeforeAnyChange(t *testing.T) {
 	s.Intact("Pod/dangling")
 }
 
-func TestASweepByNameWarnsThatItTakesOrphans(t *testing.T) {
+func TestASweepByNameSparesDeliberateOrphans(t *testing.T) {
 	s := scene.New(t)
 	s.Install("orphaned-pods", s.PostRenderer("--release-name=shop")...)
-	s.Settle(2)
+	orphans := s.Settle(2).Refs("ReplicaSet/", "Pod/")
 	s.Helm("uninstall", scene.Release, "--cascade=orphan", "--wait").Exits(0)
-	sweepNow(s, scene.Release, "--dry-run").Exits(0).Warns("--cascade orphan")
+	sweepNow(s, scene.Release).Exits(0).Says("--delete-abandoned")
+	s.HoldsOnly(orphans...)
 }

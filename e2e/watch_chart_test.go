@@ -76,7 +76,7 @@ func TestTheChartsWatcherFinishesReleasesInItsNamespace(t *testing.T) {
 
 	s.Helm("uninstall", scene.Release).Exits(0)
 	w.awaitReport(scene.Release)
-	awaitEvent(t, s, "Tidied", "shop")
+	awaitEvent(t, s, "TidyIncomplete", "shop") // it may not read the ClusterRoles
 	s.Gone("ConfigMap/shop-hook", "Job/migrate", "Pod/db-0", databaseClaim)
 	s.Intact(outside)
 	assert.Equal(t, "ok", fetch(t, w.health, "/readyz"))

@@ -181,7 +181,7 @@ func TestAnInventoryThatCannotBeUsedDeletesNothingAndIsReported(t *testing.T) {
 		w.install(release, hooked(release))
 	}
 	w.Kill()
-	damage := map[string]string{"one": "{data: {version: '2'}}", "two": "{binaryData: {objects.json.gz: AAAA}}", "three": "{data: {release.json: '{'}}"}
+	damage := map[string]string{"one": "{data: {version: '3'}}", "two": "{binaryData: {objects.json.gz: AAAA}}", "three": "{data: {release.json: '{'}}"}
 	for _, stored := range w.inventories() {
 		for release, patch := range damage {
 			if strings.Contains(stored.Data["release.json"], `"name":"`+release+`"`) {
@@ -192,7 +192,7 @@ func TestAnInventoryThatCannotBeUsedDeletesNothingAndIsReported(t *testing.T) {
 	s.Helm("uninstall", "one", "two").Exits(0)
 
 	w = w.another(s)
-	awaitEvent(t, w.state, "InventoryUnusable", "format version 2")
+	awaitEvent(t, w.state, "InventoryUnusable", "format version 3")
 	awaitEvent(t, w.state, "InventoryUnusable", "objects.json.gz")
 	w.awaitFollowed(s, recordOf("three", 1)) // made again from its record
 	w.hasHadItsTurn()

@@ -84,6 +84,18 @@ func TestTheWatcherFinishesKeptHistoryOnceAndLeavesItsRecords(t *testing.T) {
 	assert.NotContains(t, w.Output(), `"release":"shop"`)
 }
 
+func TestTheWatcherFinishesKeptHistoryWhoseLastUpgradeHadFailed(t *testing.T) {
+	s := scene.New(t)
+	w := startWatcher(t, s)
+	w.install(scene.Release, hooked("shop"))
+	s.Helm("upgrade", scene.Release, s.NewChart(hooked("shop")+jobWith("migrate", "fail", hookOn("pre-upgrade")))).Exits(1)
+	s.Helm("uninstall", scene.Release, "--keep-history").Exits(0)
+	require.Equal(t, "deployed", s.Get(scene.Record).GetLabels()["status"])
+
+	w.awaitReport(scene.Release)
+	s.HoldsOnly(scene.Record, recordOf(scene.Release, 2))
+}
+
 func TestWhatOnlyLooksLikeAnUninstallCostsNothing(t *testing.T) {
 	s := scene.New(t)
 	w := startWatcher(t, s)

@@ -7,3 +7,6 @@ rules:
     resources: [leases]
     resourceNames: [leader]
     verbs: [get, update]
+  - apiGroups: [subchart.example.com]
+    resources: [sprockets]
+    verbs: [list, watch]
