@@ -152,6 +152,20 @@ func TestAHookThatIsStillRunningAfterAKillIsAwaited(t *testing.T) {
 	}
 }
 
+func TestARetryStillRemovesTheInstallsRunOfAHookWithAGeneratedName(t *testing.T) {
+	s := scene.New(t)
+	s.Install(s.NewChart(configMapWith("settings", "") + jobWith(`""`, "app", "generateName: check-, "+hookOn("pre-install,pre-delete", deleteOnFailure))))
+	ofInstall := scene.Ref(s.List("Job")[0])
+	for range 3 { // so that the two runs' times do not overlap
+		awaitNextSecond()
+	}
+	tidy, _ := s.UninstallFrozenAt(faultproxy.Before, http.MethodDelete, "/configmaps/settings")
+	tidy.Kill()
+
+	s.Uninstall().Exits(0).Lists("removed", "hook", ofInstall)
+	s.HoldsOnly()
+}
+
 func TestAReplacedHooksPodsEndBeforeTheNewOnesStart(t *testing.T) {
 	s := scene.New(t, scene.CollectorOff)
 	s.Install(s.NewChart(configMapWith("settings", "") + preDeleteJob("backup", "hang")))

@@ -98,7 +98,7 @@ func (e *evidence) ownGuard(o *object) guard {
 
 // mustNotStay reports whether nothing that the oracle knows of gives tidy a reason to keep the object.
 func (e *evidence) mustNotStay(o *object) bool {
-	return e.ownGuard(o) == "" && !e.mayBePassword(o) && !e.ownsAnythingGuarded(o)
+	return e.ownGuard(o) == "" && !e.mayBePassword(o) && !e.mayServeRollback(o) && !e.ownsAnythingGuarded(o)
 }
 
 func (e *evidence) ownsAnythingGuarded(o *object) bool {

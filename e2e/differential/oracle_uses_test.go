@@ -85,6 +85,14 @@ func (e *evidence) isUsedByKeptHistory(o *object) bool {
 		slices.ContainsFunc(e.neededThrough(o), func(name ref) bool { return dependsOn(e.usesOfLastManifest(), name) })
 }
 
+// mayServeRollback is wider, because helm rollback can go to any stored revision. Tidy may keep what those use.
+func (e *evidence) mayServeRollback(o *object) bool {
+	return e.flags.keepHistory && !e.inLatestManifest(o) && !e.isNamedByFlag(o) && slices.ContainsFunc(e.chart.objects, func(user *chartObject) bool {
+		return user.role == inManifest && e.isStored(user) &&
+			slices.ContainsFunc(e.neededThrough(o), func(name ref) bool { return dependsOn(e.withImpliedUses(user.ref, user.uses), name) })
+	})
+}
+
 // isNamedByFlag reports whether a --delete-* flag asks for the object, which outranks a kept history but not a live user.
 func (e *evidence) isNamedByFlag(o *object) bool {
 	return (e.flags.deleteData && e.isData(o)) || (e.flags.deleteGenerated && e.origin(o).maker == itsPod)

@@ -141,6 +141,7 @@ func (e *Engine) barReinstall(ctx context.Context) error {
 
 // save is best effort, as Helm's own updates of the record are during an uninstall.
 func (e *Engine) save(ctx context.Context, journal Journal) error {
+	journal.Traced = journal.Traced.Union(e.plan.ProvenByLastRun())
 	switch err := e.Record.Save(ctx, journal); {
 	case errors.Is(err, ErrPurged):
 		clear(e.hooks) // what that uninstall has left is still worth removing

@@ -3,6 +3,9 @@ package plan
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/helm-tidy/helm-tidy/internal/track"
 )
 
@@ -17,9 +20,22 @@ func hook(v view, o *Object) (Proof, bool) {
 	ran := stored.Ran
 	if !named {
 		stored = v.release().GeneratedHooks[o.generatedRef()]
-		ran = slices.ContainsFunc(stored.Runs, func(run Period) bool { return run.includes(o.Created) })
+		ran = slices.ContainsFunc(stored.Runs, func(run Period) bool { return run.includes(o.Created) }) ||
+			((stored.PreDelete || stored.PostDelete) && v.traceOf(o.UID).Journaled)
 	}
 	return ProofHook, ran && looksLikeHook(v, o) && writtenByHelm(v, o)
+}
+
+// ProvenByLastRun returns the objects of delete hooks with generateName. The record holds only the time of a hook's last run,
+// so the journal must take over as their proof before the hook runs again.
+func (p *Plan) ProvenByLastRun() sets.Set[types.UID] {
+	uids := sets.New[types.UID]()
+	for _, v := range p.Verdicts {
+		if stored := p.planner.Release.GeneratedHooks[v.generatedRef()]; v.Proof == ProofHook && (stored.PreDelete || stored.PostDelete) {
+			uids.Insert(v.UID)
+		}
+	}
+	return uids
 }
 
 // deleteHook proves the object of a delete hook that another program has run. The record that says so may
