@@ -30,7 +30,7 @@ type index struct {
 	claimUsers  map[string]claimUsers
 	ownedClaims map[Scope][]*Object
 
-	lastReferences references
+	ownReferences references
 }
 
 func newIndex(w *World) *index {

@@ -1,5 +1,7 @@
 package plan
 
+import "slices"
+
 // Proof is why an object may be deleted. It is finer than the Reason that reports show.
 type Proof int
 
@@ -48,9 +50,7 @@ func (p Proof) listed() bool {
 func (p Proof) helmDeletes() bool { return p == ProofManifest || p == ProofHookPolicy }
 
 // owedByCollector reports whether a working collector would take the object by itself.
-func (p Proof) owedByCollector() bool {
-	return p == ProofDescendant || p == ProofDangling || p == ProofForeground
-}
+func (p Proof) owedByCollector() bool { return slices.Contains(owedByCollector, p) }
 
 // ignoresOwners reports whether the proof holds although the object has an owner that stays: a
 // finished Job may belong to a GitRepo, and an object in foreground deletion is deleted already.

@@ -83,7 +83,7 @@ func (u *usage) of(o *Object, history bool) use {
 		if !history {
 			continue
 		}
-		if users := u.lastManifest().to(u, target); len(users) > 0 {
+		if users := u.ownManifests().to(u, target); len(users) > 0 {
 			first := slices.MinFunc(users, func(a, b described) int { return a.Compare(b.Ref) })
 			return use{Fact: Yes, detail: through(o, target) + "is needed by " + first.String() + " after a rollback"}
 		}
@@ -214,13 +214,13 @@ func (p *planner) otherManifests() references {
 	return p.othersReferences
 }
 
-// lastManifest has what a rollback would create again.
-func (p *planner) lastManifest() references {
-	if p.lastReferences == nil {
-		p.lastReferences = referencesOf(slices.DeleteFunc(slices.Clone(p.stored()), func(d described) bool {
+// ownManifests has what a rollback would create again. It may go to any stored revision, and by default not to the last.
+func (p *planner) ownManifests() references {
+	if p.ownReferences == nil {
+		p.ownReferences = referencesOf(slices.DeleteFunc(slices.Clone(p.stored()), func(d described) bool {
 			_, listed := p.Release.Manifest[d.Ref]
 			return !listed
 		}))
 	}
-	return p.lastReferences
+	return p.ownReferences
 }
