@@ -22,8 +22,11 @@ func isKeptHistory(r *record) bool {
 func (h *History) BarReinstall(ctx context.Context, barred bool) error {
 	info := h.latest().body.Info
 	h.barred = barred
-	if info.Status == h.closingStatus() || h.readOnly != nil || (h.journal != nil && h.journal.Phase != engine.Converging) {
+	if info.Status == h.closingStatus() || (h.journal != nil && h.journal.Phase != engine.Converging) {
 		return nil
+	}
+	if h.readOnly != nil {
+		return h.readOnly
 	}
 	before := *info
 	if info.Status, info.Description = h.closingStatus(), strings.TrimSuffix(info.Description, barredHistory); barred && h.journal == nil {

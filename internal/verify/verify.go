@@ -99,7 +99,7 @@ func (v *Verification) close(found leftovers, allow []string, err error) *Verifi
 		f := found[ref]
 		v.Leftovers = append(v.Leftovers, Leftover{
 			Kind: ref.Kind.Kind, Namespace: ref.Namespace, Name: ref.Name,
-			Reason: uninstall.Reason(f.reason), Cause: f.cause, Cure: f.cure, Allowed: slices.Contains(allow, string(f.reason)),
+			Reason: f.reason, Cause: f.cause, Cure: f.cure, Allowed: slices.Contains(allow, string(f.reason)),
 		})
 	}
 	if v.err = err; err != nil {
