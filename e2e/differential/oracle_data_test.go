@@ -37,14 +37,17 @@ func (e *evidence) holdsVolume(o *object) bool {
 // isPassword reports whether the Secret must stay because a live workload of the release uses it beside a kept claim.
 func (e *evidence) isPassword(o *object) bool {
 	return o.kind == secret && !e.flags.deleteData && slices.ContainsFunc(e.before.sorted(), func(user *object) bool {
-		return e.origin(user).ofTheRelease() && e.usesBesideClaim(e.usesOf(user), o, func(c *object) bool { return e.origin(c).ofTheRelease() })
+		return e.origin(user).ofTheRelease() && e.usesBesideClaim(e.usesOf(user), o, func(c *object) bool { return e.holdsVolume(c) && e.origin(c).ofTheRelease() })
 	})
 }
 
-// mayBePassword is wider: the workload may be only in a stored manifest, and the claim may stay for any reason.
+// mayBePassword is wider: the workload may be only in a stored manifest, and the claim may stay for any reason. With no
+// record, Helm would delete neither, so the claim need not be bound.
 func (e *evidence) mayBePassword(o *object) bool {
 	return o.kind == secret && slices.ContainsFunc(e.chart.objects, func(user *chartObject) bool {
-		return e.usesBesideClaim(e.withImpliedUses(user.ref, user.uses), o, func(c *object) bool { return !e.after.lost(c) })
+		return e.usesBesideClaim(e.withImpliedUses(user.ref, user.uses), o, func(c *object) bool {
+			return !e.after.lost(c) && (e.holdsVolume(c) || e.history.has(loseRecords))
+		})
 	})
 }
 
@@ -52,7 +55,7 @@ func (e *evidence) usesBesideClaim(uses []use, password *object, counts func(cla
 	reads := slices.Contains(uses, use{password.ref, volume}) || slices.Contains(uses, use{password.ref, environment})
 	return reads && slices.ContainsFunc(uses, func(u use) bool {
 		mounted := e.before.find(u.ref)
-		return mounted != nil && e.holdsVolume(mounted) && counts(mounted)
+		return mounted != nil && mounted.kind == claim && counts(mounted)
 	})
 }
 

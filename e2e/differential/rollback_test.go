@@ -17,8 +17,16 @@ type rolledBack struct {
 
 // canRollBack is true if the run has uninstalled a working release, and was not asked to remove the kinds that it needs.
 func (e *evidence) canRollBack() bool {
-	return e.flags.keepHistory && e.history.installed() && e.real.code == 0 && !e.wasRedeployed() &&
+	return e.flags.keepHistory && e.history.installed() && e.real.code == 0 && !e.wasRedeployed() && !e.lostNameToStranger() &&
 		e.history[len(e.history)-1].failsAt == "" && (!e.flags.deleteCRDs || e.chart.find(e.home.widgetCRD()) == nil)
+}
+
+// lostNameToStranger is true if another release has adopted an object of the manifest. Helm 4 then refuses to roll back.
+func (e *evidence) lostNameToStranger() bool {
+	return slices.ContainsFunc(e.after.sorted(), func(o *object) bool {
+		listed := e.chart.find(o.ref)
+		return listed != nil && listed.role == inManifest && e.origin(o).ofNeighbour
+	})
 }
 
 // rollBack runs no hooks, so that a rollback hook cannot put back what the uninstall should have left.

@@ -133,3 +133,11 @@ func TestARenamedReleaseWaitsForItsSuccessorAndLeavesItItsClaims(t *testing.T) {
 	cluster.others = []*Inventory{successor}
 	assert.Equal(t, map[string]string{"PersistentVolumeClaim/data-db-0": "kept: other-release", "Pod/db-0": "goes: dangling"}, fates(cluster.plan(task)))
 }
+
+func TestTheEndpointsOfAServiceThatHelmKeptAreListed(t *testing.T) {
+	shop := uninstalled(true)
+	shop.Manifest[ref("Service/web")] = Listing{Latest: true}
+	truth{}.check(t, Task{Mode: Finish, Release: shop},
+		expect{object("Service/web", ours, pinned), "kept: keep-policy"}, expect{object("Endpoints/web"), "kept: keep-policy"},
+		expect{object("Service/theirs", pinned), ""}, expect{object("Endpoints/theirs"), ""})
+}

@@ -1,5 +1,7 @@
 package plan
 
+import "slices"
+
 var belongsToKept = Objection{Reason: ReasonKeepPolicy, Detail: "belongs to an object that helm.sh/resource-policy keeps"}
 
 // listKept gives a verdict to each object that has a proof or descends from one, and yet stays.
@@ -101,6 +103,11 @@ func (p *planner) listMentions() {
 		}
 		return true
 	})
+	for _, o := range p.Objects {
+		if p.verdicts[o.UID] == nil && slices.Contains(withKeepPolicy, impliedOwner(p, o)) {
+			p.verdicts[o.UID] = &Verdict{Object: o, Objection: belongsToKept}
+		}
+	}
 }
 
 // listRemembered keeps in the report what an earlier plan listed. An object can lose its tie to the

@@ -65,7 +65,7 @@ func (b Builder) explainKept(o *Object, outcome engine.Outcome, judged plan.Hint
 		if judged.Safe {
 			o.Hint = b.kubectl("delete", outcome.Ref).String()
 		} else if judged.Detail != "" && !strings.Contains(o.Detail, judged.Detail) {
-			o.Detail += ", and " + judged.Detail
+			o.Detail += "; it " + judged.Detail
 		}
 		o.Detail += b.whyNoFlag(outcome, named)
 	}
