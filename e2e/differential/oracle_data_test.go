@@ -45,7 +45,11 @@ func (e *evidence) isPassword(o *object) bool {
 // record, Helm would delete neither, so the claim need not be bound.
 func (e *evidence) mayBePassword(o *object) bool {
 	return o.kind == secret && slices.ContainsFunc(e.chart.objects, func(user *chartObject) bool {
-		return e.usesBesideClaim(e.withImpliedUses(user.ref, user.uses), o, func(c *object) bool {
+		uses := e.withImpliedUses(user.ref, user.uses)
+		if user.kind == statefulSet { // it would take a stranger's claim of that name if it were scaled up
+			uses = append(uses, use{ref{claim, user.namespace, "data-" + user.name + "-7"}, volume})
+		}
+		return e.usesBesideClaim(uses, o, func(c *object) bool {
 			return !e.after.lost(c) && (e.holdsVolume(c) || e.history.has(loseRecords))
 		})
 	})

@@ -109,6 +109,16 @@ func TestWhatMayOwnAnUnreadClaim(t *testing.T) {
 	truth{hidden: sets.New(widget)}.check(t, task, expect{hook, "kept: data"}, expect{object("PersistentVolumeClaim/a", ownedBy("Widget/between")), ""})
 }
 
+func TestAnUnreadObjectOfTheManifestMayOwnABoundClaim(t *testing.T) {
+	task, blind := Task{Mode: Uninstall, Release: installed("Widget/db", "ConfigMap/settings")}, truth{hidden: sets.New(widget)}
+	settings := expect{object("ConfigMap/settings", ours), "goes: manifest"}
+	owned := expect{object("PersistentVolumeClaim/db", ownedBy("Widget/db"), bound), "kept: live-owner"}
+	assert.Len(t, blind.check(t, task, settings, owned).DataAtRisk, 1)
+	assert.Empty(t, blind.check(t, task, settings, expect{object("PersistentVolumeClaim/theirs", bound), ""}).DataAtRisk)
+	task.DeleteData = true
+	assert.Empty(t, blind.check(t, task, settings, owned).DataAtRisk)
+}
+
 func awaitsListing(p *Plan) bool {
 	_, awaited := p.AwaitedListing()
 	return awaited

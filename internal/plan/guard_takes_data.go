@@ -38,11 +38,14 @@ func takesData(v view, o *Object, _ Proof) (Objection, bool) {
 
 // findDataAtRisk needs the finished set of what goes, because the collector takes a claim only if all its owners do.
 func (p *planner) findDataAtRisk() map[types.UID][]DataAtRisk {
-	found := map[types.UID][]DataAtRisk{}
+	found, deletesManifest := map[types.UID][]DataAtRisk{}, false
 	for uid, proof := range p.going {
 		o := p.Objects[uid]
-		if proof == ProofManifest && Custom(o.Kind) && !o.Deleting() && !deletesData(p, o.Namespace) && !p.OnTrial && mayOwnUnseenClaim(p, o) {
-			found[uid] = append(found[uid], DataAtRisk{Taker: o})
+		if proof == ProofManifest && !o.Deleting() {
+			deletesManifest = true
+			if Custom(o.Kind) && !deletesData(p, o.Namespace) && !p.OnTrial && mayOwnUnseenClaim(p, o) {
+				found[uid] = append(found[uid], DataAtRisk{Taker: o})
+			}
 		}
 		if len(o.Owners) == 0 || !needsDeleteData(p, o) {
 			continue
@@ -53,10 +56,32 @@ func (p *planner) findDataAtRisk() map[types.UID][]DataAtRisk {
 			}
 		}
 	}
+	if deletesManifest {
+		for _, o := range p.unreadClaimOwners() {
+			found[o.UID] = append(found[o.UID], DataAtRisk{Taker: o})
+		}
+	}
 	for risks := range maps.Values(found) {
 		slices.SortFunc(risks, compareRisks)
 	}
 	return found
+}
+
+// unreadClaimOwners returns the objects of the latest manifest that could not be read, where a bound claim has an unread
+// owner of their kind. They have a name and no UID.
+func (p *planner) unreadClaimOwners() (owners []*Object) {
+	for ref, listing := range p.Release.Manifest {
+		if !listing.Latest || listing.Keep || p.Cascade == metav1.DeletePropagationOrphan || !p.nameUnread(ref) {
+			continue
+		}
+		o := &Object{Ref: ref}
+		if claims, _ := p.claimsWithinReachOf(o); slices.ContainsFunc(claims, func(claim *Object) bool {
+			return slices.Contains(p.unreadOwnerKinds(claim), ref.Kind) && needsDeleteData(p, claim)
+		}) {
+			owners = append(owners, o)
+		}
+	}
+	return owners
 }
 
 // mayOwnUnseenClaim is asked of custom resources, whose operators commonly give them claims.
