@@ -94,7 +94,7 @@ func (w *twin) runOperatorsPod(ctx context.Context) error {
 
 func (e *evidence) guardOfGenerated(o *object) guard {
 	switch {
-	case e.podsStay(e.operator):
+	case e.podsStay(e.operator) && len(e.before.filter(func(live *object) bool { return live.kind == pod && e.origin(live).source == e.operator })) > 0:
 		return podStays
 	case o.kind == lease:
 		return ""

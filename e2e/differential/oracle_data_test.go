@@ -37,21 +37,22 @@ func (e *evidence) holdsVolume(o *object) bool {
 // isPassword reports whether the Secret must stay because a live workload of the release uses it beside a kept claim.
 func (e *evidence) isPassword(o *object) bool {
 	return o.kind == secret && !e.flags.deleteData && slices.ContainsFunc(e.before.sorted(), func(user *object) bool {
-		return e.origin(user).ofTheRelease() && e.usesBesideClaim(e.usesOf(user), o, func(c *object) bool { return e.holdsVolume(c) && e.origin(c).ofTheRelease() })
+		return e.origin(user).ofTheRelease() && e.usesBesideClaim(e.usesOf(user), o, func(c *object) bool { return e.origin(c).ofTheRelease() })
 	})
 }
 
 // mayBePassword is wider: the workload may be only in a stored manifest, and the claim may stay for any reason. With no
-// record, Helm would delete neither, so the claim need not be bound.
+// record, nothing need show which Secrets the pods used, so any claim counts.
 func (e *evidence) mayBePassword(o *object) bool {
+	if e.history.has(loseRecords) {
+		return o.kind == secret && len(e.after.filter(func(c *object) bool { return c.kind == claim && c.namespace == o.namespace })) > 0
+	}
 	return o.kind == secret && slices.ContainsFunc(e.chart.objects, func(user *chartObject) bool {
 		uses := e.withImpliedUses(user.ref, user.uses)
 		if user.kind == statefulSet { // it would take a stranger's claim of that name if it were scaled up
 			uses = append(uses, use{ref{claim, user.namespace, "data-" + user.name + "-7"}, volume})
 		}
-		return e.usesBesideClaim(uses, o, func(c *object) bool {
-			return !e.after.lost(c) && (e.holdsVolume(c) || e.history.has(loseRecords))
-		})
+		return e.usesBesideClaim(uses, o, func(c *object) bool { return !e.after.lost(c) })
 	})
 }
 
@@ -59,7 +60,7 @@ func (e *evidence) usesBesideClaim(uses []use, password *object, counts func(cla
 	reads := slices.Contains(uses, use{password.ref, volume}) || slices.Contains(uses, use{password.ref, environment})
 	return reads && slices.ContainsFunc(uses, func(u use) bool {
 		mounted := e.before.find(u.ref)
-		return mounted != nil && mounted.kind == claim && counts(mounted)
+		return mounted != nil && e.holdsVolume(mounted) && counts(mounted)
 	})
 }
 

@@ -38,6 +38,10 @@ func (o *oracle) flagThatRemoves(live *object) string {
 	switch {
 	case o.guarded[live] != "" || !o.mustNotStay(live) || o.isMountedClaim(live):
 		return ""
+	case o.isOrIsUnder(live, o.mayServeRollback):
+		return ""
+	case !o.history.installed() && len(live.owners) > 0 && o.isOrIsUnder(live, func(above *object) bool { return above.terminating }):
+		return "" // the collector has taken the owners that tied it to the release
 	case from.maker == releaseNamespace && empty:
 		return "--delete-namespace"
 	case !from.ofTheRelease() || !o.isStored(from.source):
@@ -55,6 +59,10 @@ func (o *oracle) flagThatRemoves(live *object) string {
 	default:
 		return ""
 	}
+}
+
+func (o *oracle) isOrIsUnder(live *object, fits func(*object) bool) bool {
+	return fits(live) || slices.ContainsFunc(o.before.ownersOf(live), func(owner *object) bool { return o.isOrIsUnder(owner, fits) })
 }
 
 func (o *oracle) checkKeepHistory() {

@@ -102,7 +102,7 @@ func (p *planner) claimUsersIn(namespace string) claimUsers {
 	}
 	var unstored []*Object
 	for _, o := range p.inNamespace(namespace) {
-		if listed := p.Release.Lists(o.Ref); (listed && !isWorkload(o.Kind)) || (!listed && len(o.Owners) == 0 && p.Release.annotatedOn(o)) {
+		if listed := p.Release.Lists(o.Ref); (listed && !isWorkload(o.Kind)) || (!listed && p.isStrayOfRelease(o)) {
 			unstored = append(unstored, o)
 			found.partial = found.partial || (Custom(o.Kind) && !p.complete(namespace, workloadKinds...))
 		}
@@ -121,6 +121,17 @@ func (p *planner) claimUsersIn(namespace string) claimUsers {
 	p.walk(slices.DeleteFunc(unstored, func(o *Object) bool { return !consider(o) }), consider)
 	p.claimUsers[namespace] = found
 	return found
+}
+
+// isStrayOfRelease covers what no stored manifest shows: an abandoned object, and the workload of a pruned revision that
+// the collector has yet to take.
+func (p *planner) isStrayOfRelease(o *Object) bool {
+	if len(o.Owners) == 0 {
+		return p.Release.annotatedOn(o)
+	}
+	return isWorkload(o.Kind) && !slices.ContainsFunc(o.Owners, func(owner Owner) bool {
+		return p.ownerExists(owner) || p.traced(owner.UID) || p.Release.Lists(Ref{Kind: owner.Kind, Namespace: o.Namespace, Name: owner.Name})
+	}) && o.Kind != Pod && leadTo(p, o) != noLead
 }
 
 // opensData tells whether the release's pods have used the Secret together with one of the claims that count. It may

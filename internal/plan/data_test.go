@@ -119,6 +119,15 @@ func TestAnUnreadObjectOfTheManifestMayOwnABoundClaim(t *testing.T) {
 	assert.Empty(t, blind.check(t, task, settings, owned).DataAtRisk)
 }
 
+func TestThePasswordOfAWorkloadThatOnlyDanglesStaysWithItsClaim(t *testing.T) {
+	uses := having(naming("PersistentVolumeClaim/db", "Secret/password"))
+	task, claim := Task{Mode: Uninstall, Release: installed("Secret/password")}, expect{object("PersistentVolumeClaim/db", bound), ""}
+	truth{}.check(t, task, claim, expect{object("Secret/password", ours), "kept: data"},
+		expect{object("ReplicaSet/old", ownedBy("Deployment/shop-old"), uses), "goes: dangling"})
+	truth{}.check(t, task, claim, expect{object("Secret/password", ours), "goes: manifest"},
+		expect{object("ReplicaSet/old", ownedBy("Deployment/blog"), uses), ""})
+}
+
 func awaitsListing(p *Plan) bool {
 	_, awaited := p.AwaitedListing()
 	return awaited
