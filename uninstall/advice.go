@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/helm-tidy/helm-tidy/internal/hint"
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/reason"
 	"github.com/helm-tidy/helm-tidy/internal/release"
 )
 
@@ -17,7 +17,7 @@ func (r *run) advise(ctx context.Context, history *release.History, options Opti
 		r.warn(fmt.Sprintf("Fleet manages %q (bundle %s) and may install it again. Remove it from Fleet first.", name, bundle))
 	}
 	for _, v := range r.engine.Plan().Verdicts {
-		if owner := v.FluxRelease(); owner != "" && v.Reason == plan.ReasonManifest {
+		if owner := v.FluxRelease(); owner != "" && v.Reason == reason.Manifest {
 			r.warn(fmt.Sprintf("Flux manages %q (HelmRelease %s) and may install it again. Suspend or delete the HelmRelease first.", name, owner))
 			break
 		}

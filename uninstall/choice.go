@@ -13,8 +13,11 @@ import (
 	"github.com/helm-tidy/helm-tidy/internal/duration"
 	"github.com/helm-tidy/helm-tidy/internal/engine"
 	"github.com/helm-tidy/helm-tidy/internal/hint"
+	"github.com/helm-tidy/helm-tidy/internal/inventory"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 	"github.com/helm-tidy/helm-tidy/internal/release"
+	"github.com/helm-tidy/helm-tidy/internal/report"
 	"github.com/helm-tidy/helm-tidy/internal/track"
 )
 
@@ -65,7 +68,7 @@ func (o Options) confinement(storageNamespace string) string {
 }
 
 func (c *connection) describeChoice(o Options) string {
-	flags := hint.Command{}.When(o.All, "--all").When(o.Selector != "", "-l "+plan.Quote(o.Selector)).
+	flags := hint.Command{}.When(o.All, "--all").When(o.Selector != "", "-l "+hint.Quote(o.Selector)).
 		When(o.OlderThan > 0, "--older-than "+duration.Format(o.OlderThan)).When(o.Expired, "--expired")
 	if o.AllNamespaces {
 		return flags.String() + " in all namespaces"
@@ -75,8 +78,8 @@ func (c *connection) describeChoice(o Options) string {
 
 // choose returns the releases that the options choose, and adds those that it skips to the report. It decodes only
 // the records whose labels pass. One that cannot be decoded is returned too, so that its error is reported.
-func (c *connection) choose(ctx context.Context, options Options, report *Report) ([]*queued, error) {
-	report.Choice = c.describeChoice(options)
+func (c *connection) choose(ctx context.Context, options Options, draft *report.Draft) ([]*queued, error) {
+	draft.Choice = c.describeChoice(options)
 	namespace := c.Namespace
 	if options.AllNamespaces {
 		namespace = ""
@@ -98,11 +101,11 @@ func (c *connection) choose(ctx context.Context, options Options, report *Report
 		}
 		chosen, skipped := q.judge(options)
 		if skipped != nil {
-			report.Skipped = append(report.Skipped, *skipped)
+			draft.Skipped = append(draft.Skipped, *skipped)
 		}
 		return !chosen
 	})
-	if queue, err = c.skipManaged(ctx, queue, &report.Skipped); err != nil {
+	if queue, err = c.skipManaged(ctx, queue, &draft.Skipped); err != nil {
 		return nil, err
 	}
 	// A delete hook may need any other release, as a backup needs the database.
@@ -110,11 +113,11 @@ func (c *connection) choose(ctx context.Context, options Options, report *Report
 		rank := map[bool]int{true: 0, false: 1}
 		return rank[a.runsHooks(options)] - rank[b.runsHooks(options)]
 	})
-	c.announce(queue, options, report)
+	c.announce(queue, options, draft)
 	return queue, nil
 }
 
-func (c *connection) announce(queue []*queued, options Options, report *Report) {
+func (c *connection) announce(queue []*queued, options Options, draft *report.Draft) {
 	names := make([]string, len(queue))
 	for i, q := range queue {
 		if names[i] = q.name; options.AllNamespaces {
@@ -122,7 +125,7 @@ func (c *connection) announce(queue []*queued, options Options, report *Report) 
 		}
 	}
 	if len(queue) > 0 && !options.DryRun {
-		c.progress(Progress{Message: fmt.Sprintf("Uninstalling %s, chosen by %s: %s.", plan.Count(len(queue), "release"), report.Choice, plan.Enumerate(names, 20)), Notice: true})
+		c.progress(Progress{Message: fmt.Sprintf("Uninstalling %s, chosen by %s: %s.", hint.Count(len(queue), "release"), draft.Choice, hint.Enumerate(names, 20)), Notice: true})
 	}
 }
 
@@ -164,8 +167,8 @@ func (q *queued) needsTrust(options Options) string {
 		return "its objects are in " + q.history.Namespace
 	}
 	listed, _ := q.history.Shareable()
-	if outside := slices.DeleteFunc(listed.UnsortedList(), func(ref plan.Ref) bool { return ref.Namespace == q.Namespace }); len(outside) > 0 {
-		return "it lists " + slices.MinFunc(outside, plan.Ref.Compare).Qualified() + ", which is outside its namespace"
+	if outside := slices.DeleteFunc(listed.UnsortedList(), func(ref kube.Ref) bool { return ref.Namespace == q.Namespace }); len(outside) > 0 {
+		return "it lists " + slices.MinFunc(outside, kube.Ref.Compare).Qualified() + ", which is outside its namespace"
 	}
 	return ""
 }
@@ -180,9 +183,9 @@ func (q *queued) skip(reason SkipReason, detail string) *Skipped {
 
 // skipManaged moves the releases that Flux or Fleet would install again from the queue to skipped.
 func (c *connection) skipManaged(ctx context.Context, queue []*queued, skipped *[]Skipped) ([]*queued, error) {
-	inventories := make([]*plan.Inventory, len(queue))
+	inventories := make([]*inventory.Inventory, len(queue))
 	for i, q := range queue {
-		if inventories[i] = (&plan.Inventory{ReleaseID: q.stored(), StorageNamespace: q.Namespace}); q.history != nil {
+		if inventories[i] = (&inventory.Inventory{ReleaseID: q.stored(), StorageNamespace: q.Namespace}); q.history != nil {
 			inventories[i] = q.history.Inventory
 		}
 	}

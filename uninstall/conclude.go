@@ -5,11 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
 	"github.com/helm-tidy/helm-tidy/internal/engine"
+	"github.com/helm-tidy/helm-tidy/internal/report"
 )
 
 // lastLook is the time that a run gets, after its own is up, to say what holds the objects that remain.
@@ -20,7 +20,7 @@ const carriesOn = "the same command carries on from here"
 var errInterrupted = errors.New("interrupted; " + carriesOn)
 
 // conclude turns the engine's outcomes, and the error that ended the run, into the report.
-func (r *run) conclude(runCtx context.Context, err error) *Report {
+func (r *run) conclude(runCtx context.Context, err error) *report.Draft {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(runCtx), lastLook)
 	defer cancel()
 	superseded := errors.Is(err, engine.ErrReinstalled) || errors.Is(err, engine.ErrTakenOver)
@@ -35,14 +35,15 @@ func (r *run) conclude(runCtx context.Context, err error) *Report {
 		if deadline, limited := runCtx.Deadline(); runCtx.Err() == nil && (!limited || time.Until(deadline) > lastLook) {
 			ctx = runCtx // vetting the hints may take the other releases' records
 		}
-		r.describe(ctx, err == nil || stoppedHalfway || halted)
+		r.builder().Describe(ctx, r.draft, err == nil || stoppedHalfway || halted)
 	}
 	if halted {
-		r.report.warn("Nothing was changed, because " + err.Error() + ". Run the same command again.")
-		err, r.report.halted = nil, true
+		r.draft.Warn("Nothing was changed, because " + err.Error() + ". Run the same command again.")
+		r.draft.Halt()
+		err = nil
 	}
 	if r.engine.CollectorWait >= time.Second && r.engine.CollectorIdle() {
-		r.report.warn("The garbage collector removed nothing while tidy waited. To find out why, run: " + r.builder().Doctor().String())
+		r.draft.Warn("The garbage collector removed nothing while tidy waited. To find out why, run: " + r.builder().Doctor().String())
 	}
 	if err != nil && !superseded {
 		err = r.explainEnd(ctx, err, runCtx.Err())
@@ -50,9 +51,9 @@ func (r *run) conclude(runCtx context.Context, err error) *Report {
 		err = fmt.Errorf("stopped, because %w", err)
 	}
 	if r.release.Name == "" {
-		return r.report.fail(err).close()
+		return r.draft.Fail(err).Close()
 	}
-	return r.report.of(r.release, err)
+	return r.draft.Of(r.release, err)
 }
 
 // explainEnd words the error that ended the run. It returns nil if the objects that remain say it all.
@@ -77,7 +78,7 @@ func (r *run) explainEnd(ctx context.Context, err, stopped error) error {
 		return fmt.Errorf("%w. Run again to retry the hook, or skip it with: %s", err, r.command.With("--no-hooks"))
 	case timedOut && r.engine.Outage() != nil:
 		return fmt.Errorf("%w while waiting for the API server (%w); %s", timeUp, r.engine.Outage(), carriesOn)
-	case (timedOut || errors.Is(err, engine.ErrStuck)) && r.report.has(Remaining):
+	case (timedOut || errors.Is(err, engine.ErrStuck)) && r.draft.Has(Remaining):
 		return nil
 	case timedOut:
 		return fmt.Errorf("%w before the result was proved; %s", timeUp, carriesOn)
@@ -85,16 +86,4 @@ func (r *run) explainEnd(ctx context.Context, err, stopped error) error {
 		return fmt.Errorf("%w; %s", err, carriesOn)
 	}
 	return err
-}
-
-// describe takes the gaps first, because vetting the hints reads more than the run rests on.
-func (r *run) describe(ctx context.Context, whole bool) {
-	unread, blind := r.builder().NotChecked(r.gaps, r.Strict)
-	unknown := r.builder().UnknownKinds()
-	objects, warnings := r.builder().Objects(ctx, whole)
-	r.report.NotChecked, r.report.Objects, r.report.blind = append(r.report.NotChecked, unread...), append(r.report.Objects, objects...), blind
-	r.report.failsStrict = r.Strict && len(unread) > 0
-	for _, warning := range slices.Concat(unknown, warnings) {
-		r.report.warn(warning)
-	}
 }

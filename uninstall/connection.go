@@ -13,7 +13,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/engine"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/release"
 )
 
@@ -23,6 +24,7 @@ type connection struct {
 	client    *cluster.Client
 	store     *release.Store
 	pretended *pretended
+	backlog   *engine.Backlog
 }
 
 // in returns the connection for the records of another namespace.
@@ -35,17 +37,17 @@ func (c *connection) in(namespace string) *connection {
 // pretended is what a dry run takes to be gone, as the real run would find it after the earlier releases.
 type pretended struct {
 	mu           sync.Mutex
-	goneReleases []plan.ReleaseID // by the namespace of their records
+	goneReleases []kube.ReleaseID // by the namespace of their records
 	goneObjects  []types.UID
 }
 
-func (p *pretended) add(release plan.ReleaseID, objects []types.UID) {
+func (p *pretended) add(release kube.ReleaseID, objects []types.UID) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.goneReleases, p.goneObjects = append(p.goneReleases, release), append(p.goneObjects, objects...)
 }
 
-func (p *pretended) releases() sets.Set[plan.ReleaseID] {
+func (p *pretended) releases() sets.Set[kube.ReleaseID] {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return sets.New(p.goneReleases...)
@@ -96,7 +98,7 @@ func connect(ctx context.Context, target Target) (*connection, error) {
 		return nil, err
 	}
 	store, err := release.Open(client, target.Namespace, target.Driver, target.CacheDir)
-	return &connection{Target: serialized(target), client: client, store: store, pretended: &pretended{}}, err
+	return &connection{Target: serialized(target), client: client, store: store, pretended: &pretended{}, backlog: &engine.Backlog{}}, err
 }
 
 func (c *connection) progress(progress Progress) {

@@ -11,8 +11,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/hint"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/release"
+	"github.com/helm-tidy/helm-tidy/internal/report"
 	"github.com/helm-tidy/helm-tidy/internal/track"
 )
 
@@ -25,29 +27,29 @@ type queued struct {
 	// usesChart is true if --chart is this release's chart.
 	usesChart bool
 	// finalized are its live objects that have a controller's finalizer.
-	finalized []plan.Ref
+	finalized []kube.Ref
 
 	// after are the releases that must have ended before its turn. It is held back if one of neededBy has stayed.
 	after, neededBy []*queued
-	// The others may read these once ended is closed.
-	ended  chan struct{}
-	report *Report
+	// The others may read these once it has ended.
+	ended  bool
+	draft  *report.Draft
 	stayed bool
 }
 
 func (c *connection) newQueued(namespace, name string) *queued {
-	return &queued{connection: c.in(namespace), name: name, ended: make(chan struct{})}
+	return &queued{connection: c.in(namespace), name: name}
 }
 
 // stored names the release by the namespace of its records.
-func (q *queued) stored() plan.ReleaseID { return plan.ReleaseID{Name: q.name, Namespace: q.Namespace} }
+func (q *queued) stored() kube.ReleaseID { return kube.ReleaseID{Name: q.name, Namespace: q.Namespace} }
 
 // queue reads the releases' records, and puts each release before those that it needs. It changes nothing.
-func (c *connection) queue(ctx context.Context, names []string, options Options, report *Report) (queue []*queued, err error) {
+func (c *connection) queue(ctx context.Context, names []string, options Options, draft *report.Draft) (queue []*queued, err error) {
 	ctx, cancel := withTimeout(ctx, options.Timeout)
 	defer cancel()
 	if options.chooses() {
-		queue, err = c.choose(ctx, options, report)
+		queue, err = c.choose(ctx, options, draft)
 	} else {
 		queue, err = c.readNamed(ctx, names, options)
 	}
@@ -56,7 +58,7 @@ func (c *connection) queue(ctx context.Context, names []string, options Options,
 	}
 	if options.Chart != "" {
 		if err := c.matchChart(queue, options); err != nil {
-			return nil, fmt.Errorf("--chart %s: %w; nothing was changed", plan.Quote(options.Chart), err)
+			return nil, fmt.Errorf("--chart %s: %w; nothing was changed", hint.Quote(options.Chart), err)
 		}
 	}
 	if len(queue) > 1 {
@@ -95,7 +97,7 @@ func (c *connection) findFinalized(ctx context.Context, queue []*queued) {
 	if !slices.ContainsFunc(queue, func(q *queued) bool { return q.history != nil && q.history.MayOperate() }) {
 		return
 	}
-	named, scopes := sets.New[plan.Ref](), sets.New[plan.Scope]()
+	named, scopes := sets.New[kube.Ref](), sets.New[kube.Scope]()
 	for _, q := range queue {
 		if q.history != nil {
 			named = named.Union(q.history.Refs())
@@ -106,15 +108,15 @@ func (c *connection) findFinalized(ctx context.Context, queue []*queued) {
 	}
 	view := cluster.NewView(c.client, named)
 	_, _ = view.CheckServed(ctx), view.Look(ctx, scopes) // what it has not read is not Complete
-	finalized := sets.New[plan.Ref]()
-	for _, o := range view.Objects {
+	finalized := sets.New[kube.Ref]()
+	for o := range view.Objects() {
 		if o.AwaitsController() {
 			finalized.Insert(o.Ref)
 		}
 	}
 	for _, q := range queue {
 		if q.history != nil {
-			q.finalized = slices.DeleteFunc(q.history.Refs().UnsortedList(), func(ref plan.Ref) bool {
+			q.finalized = slices.DeleteFunc(q.history.Refs().UnsortedList(), func(ref kube.Ref) bool {
 				return !finalized.Has(ref) && (view.Complete(ref.Scope()) || view.ByName.Has(ref.Scope()))
 			})
 		}

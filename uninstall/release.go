@@ -12,18 +12,22 @@ import (
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
 	"github.com/helm-tidy/helm-tidy/internal/engine"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
+	"github.com/helm-tidy/helm-tidy/internal/plan/rule"
 	"github.com/helm-tidy/helm-tidy/internal/release"
+	"github.com/helm-tidy/helm-tidy/internal/report"
 )
 
 // uninstall removes one release.
-func (q *queued) uninstall(ctx context.Context, options Options) *Report {
+func (q *queued) uninstall(ctx context.Context, options Options) *report.Draft {
 	c := q.connection
 	history, err := q.history, q.err
 	if errors.Is(err, release.ErrNotFound) {
 		return c.uninstallWithoutRecord(ctx, q.name, options)
 	} else if err != nil {
-		return newReport().of(plan.ReleaseID{Name: q.name, Namespace: c.Namespace}, err)
+		return report.New().Of(kube.ReleaseID{Name: q.name, Namespace: c.Namespace}, err)
 	}
 	if !q.usesChart {
 		options.Chart = ""
@@ -32,17 +36,17 @@ func (q *queued) uninstall(ctx context.Context, options Options) *Report {
 		history.PrepareToSave()
 	}
 	r := c.newUninstall(history, options)
-	report := r.conclude(ctx, r.uninstall(ctx, history, options))
+	draft := r.conclude(ctx, r.uninstall(ctx, history, options))
 	if options.DryRun {
 		var gone []types.UID
-		for uid, o := range r.engine.View().Objects {
+		for o := range r.engine.View().Objects() {
 			if history.Records.Has(o.Ref) && !options.KeepHistory {
-				gone = append(gone, uid)
+				gone = append(gone, o.UID)
 			}
 		}
 		c.pretended.add(q.stored(), gone)
 	}
-	return report
+	return draft
 }
 
 const historyRetry = 250 * time.Millisecond
@@ -65,24 +69,28 @@ func (c *connection) readHistory(ctx context.Context, name string) (*release.His
 func (c *connection) newUninstall(history *release.History, options Options) *run {
 	asked := cmp.Or(options.Cascade, Background)
 	// Dependents that were set free must not pass for leftovers.
-	if journal := history.Journal(); journal != nil && journal.Phase.DeletesBegun() && journal.Cascade == metav1.DeletePropagationOrphan {
+	if journal := history.Load(); journal.Phase.DeletesBegun() && journal.Cascade == metav1.DeletePropagationOrphan {
 		options.Cascade = Orphan
 	}
 	history.Keep, history.Description = options.KeepHistory, options.Description
 	all, common := options.DeleteAll, options.Common
 	common.DeleteData = common.DeleteData || all
-	task := plan.Task{Mode: plan.Uninstall, Release: history.Inventory, Options: plan.Options{
+	task := plan.Task{Mode: rule.Uninstall, Release: history.Inventory, Options: facts.Options{
 		Cascade: propagation[options.Cascade], KeepHistory: options.KeepHistory, AllowCollateral: options.AllowCollateral,
 		DeleteCRDs: options.DeleteCRDs || all, DeleteNamespace: options.DeleteNamespace || all, DeleteWebhooks: options.DeleteWebhooks || all,
 		DeleteGenerated: options.DeleteGenerated || all, DeleteKeptCRDs: all, ConfinedTo: options.confinement(history.StorageNamespace),
 	}}
 	if history.Uninstalled() {
-		task.Mode = plan.KeptHistory
+		task.Mode = rule.KeptHistory
+	}
+	record := history.Record()
+	if options.NoHooks {
+		record.Hooks = nil
 	}
 	r := c.newRun(engine.Config{
-		Task: task, Reach: engine.ReleaseReach(history.Inventory, c.client.Types()), Record: history,
-		Others:        c.store.Others(c.pretended.releases().Insert(plan.ReleaseID{Name: history.Name, Namespace: history.StorageNamespace})),
-		CollectorWait: options.GCWait, SkipHooks: options.NoHooks,
+		Task: task, Reach: engine.ReleaseReach(history.Inventory, c.client.Types()), Record: record,
+		Others:        c.store.Others(c.pretended.releases().Insert(kube.ReleaseID{Name: history.Name, Namespace: history.StorageNamespace})),
+		CollectorWait: options.GCWait,
 	}, common, c.uninstallCommand(history.Name, options))
 	r.gaps, r.rerunTakesFlags = history.Gaps, options.KeepHistory
 	if options.Cascade == Orphan && asked != Orphan {

@@ -7,7 +7,7 @@ import (
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
 	"github.com/helm-tidy/helm-tidy/internal/engine"
 	"github.com/helm-tidy/helm-tidy/internal/hint"
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/report"
 )
 
@@ -16,8 +16,8 @@ type run struct {
 	*connection
 	Common
 	engine  *engine.Engine
-	release plan.ReleaseID // zero in a sweep with no name
-	report  *Report
+	release kube.ReleaseID // zero in a sweep with no name
+	draft   *report.Draft
 	// command would repeat the run.
 	command hint.Command
 	// rerunTakesFlags is true if the command can still remove kept objects after the run has ended.
@@ -26,18 +26,21 @@ type run struct {
 }
 
 func (c *connection) newRun(config engine.Config, common Common, command hint.Command) *run {
-	r := &run{connection: c, Common: common, report: newReport(), command: command}
+	r := &run{connection: c, Common: common, draft: report.New(), command: command}
 	if config.Task.Release != nil {
 		r.release = config.Task.Release.ReleaseID
 	}
 	config.Task.DeleteData, config.Task.ForcePods, config.Task.RemoveFinalizers = common.DeleteData, common.ForcePods, common.RemoveFinalizers
-	config.PretendGone, config.HookLog, config.Notify = c.pretended.objects(), c.HookLog, r.notify
+	config.PretendGone, config.HookLog, config.Notify, config.Backlog = c.pretended.objects(), c.HookLog, r.notify, c.backlog
 	r.engine = engine.New(c.client, config)
 	return r
 }
 
 func (r *run) builder() report.Builder {
-	return report.Builder{Engine: r.engine, Release: r.release, Cluster: r.pinned(), Namespace: r.Namespace, Command: r.command, RerunTakesFlags: r.rerunTakesFlags}
+	return report.Builder{
+		Engine: r.engine, Release: r.release, Cluster: r.pinned(), Namespace: r.Namespace, Command: r.command, RerunTakesFlags: r.rerunTakesFlags,
+		Gaps: r.gaps, Strict: r.Strict,
+	}
 }
 
 func (r *run) notify(level engine.Level, message string) {
@@ -50,7 +53,7 @@ func (r *run) notify(level engine.Level, message string) {
 
 // warn also shows the warning at once, while the user can still stop the run.
 func (r *run) warn(warning string) {
-	if r.report.warn(warning) && !r.DryRun {
+	if r.draft.Warn(warning) && !r.DryRun {
 		r.progress(Progress{Message: "Warning: " + warning, Notice: true})
 	}
 }

@@ -6,14 +6,15 @@ import (
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/inventory"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/release"
 )
 
 // schedule orders the queue by need, and says for each release which of the earlier ones it waits for.
-func schedule(queue []*queued, options Options, types map[plan.Kind]plan.Type) []*queued {
-	needs := map[[2]*queued]plan.Need{}
-	listed, pointedAt := map[*queued]sets.Set[plan.Ref]{}, map[*queued]sets.Set[plan.Ref]{}
+func schedule(queue []*queued, options Options, types map[kube.Kind]kube.Type) []*queued {
+	needs := map[[2]*queued]inventory.Need{}
+	listed, pointedAt := map[*queued]sets.Set[kube.Ref]{}, map[*queued]sets.Set[kube.Ref]{}
 	readable := slices.DeleteFunc(slices.Clone(queue), func(q *queued) bool { return q.history == nil })
 	for _, other := range readable {
 		if listed[other], pointedAt[other] = other.history.Shareable(); other.history.MayBeNeeded() {
@@ -22,7 +23,7 @@ func schedule(queue []*queued, options Options, types map[plan.Kind]plan.Type) [
 			}
 		}
 	}
-	queue = plan.Order(queue, func(q, other *queued) plan.Need { return needs[[2]*queued{q, other}] })
+	queue = inventory.Order(queue, func(q, other *queued) inventory.Need { return needs[[2]*queued{q, other}] })
 
 	// Two releases that share an object go one after the other, so that the second can remove it.
 	share := func(a, b *queued) bool {
@@ -34,7 +35,7 @@ func schedule(queue []*queued, options Options, types map[plan.Kind]plan.Type) [
 		for _, earlier := range queue[:i] {
 			// A record that cannot be read may need anything beside it.
 			unreadable := earlier.err != nil && !errors.Is(earlier.err, release.ErrNotFound)
-			needed := needs[[2]*queued{earlier, q}] != plan.NoNeed || (unreadable && q.isBeside(earlier))
+			needed := needs[[2]*queued{earlier, q}] != inventory.NoNeed || (unreadable && q.isBeside(earlier))
 			if needed {
 				q.neededBy = append(q.neededBy, earlier)
 			}
@@ -55,7 +56,7 @@ func (q *queued) isBeside(other *queued) bool {
 	return q.Namespace == other.Namespace || (q.history != nil && other.history != nil && q.history.Namespace == other.history.Namespace)
 }
 
-func meet(a, b sets.Set[plan.Ref]) bool {
+func meet(a, b sets.Set[kube.Ref]) bool {
 	for ref := range a {
 		if b.Has(ref) {
 			return true

@@ -12,53 +12,55 @@ import (
 
 	"github.com/helm-tidy/helm-tidy/internal/engine"
 	"github.com/helm-tidy/helm-tidy/internal/hint"
+	"github.com/helm-tidy/helm-tidy/internal/inventory"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
+	"github.com/helm-tidy/helm-tidy/internal/plan/rule"
 	"github.com/helm-tidy/helm-tidy/internal/release"
+	"github.com/helm-tidy/helm-tidy/internal/report"
 )
 
 // Sweep removes what the garbage collector owes, the leftovers of a release that is already gone,
 // and succeeded Jobs, as the options say.
 func Sweep(ctx context.Context, target Target, options SweepOptions) *Report {
-	report := sweep(ctx, target, options, false)
-	report.DryRun = options.DryRun
-	return report
+	draft := sweep(ctx, target, options, false)
+	draft.DryRun = options.DryRun
+	return &draft.Report
 }
 
 // Scan lists what Sweep would remove, whatever its age or number, and changes nothing.
 func Scan(ctx context.Context, target Target, options SweepOptions) *Report {
 	options.DryRun, options.MinAge, options.MaxDeletes = true, 0, DefaultMaxDeletes
-	report := sweep(ctx, target, options, true)
-	report.scan = true
-	return report
+	draft := sweep(ctx, target, options, true)
+	draft.AsScan()
+	return &draft.Report
 }
 
-func sweep(ctx context.Context, target Target, options SweepOptions, scan bool) *Report {
+func sweep(ctx context.Context, target Target, options SweepOptions, scan bool) *report.Draft {
 	if err := options.validate(); err != nil {
-		return Failed(err)
+		return report.New().Fail(err).Close()
 	}
 	ctx, cancel := withTimeout(ctx, options.Timeout)
 	defer cancel()
 	c, err := connect(ctx, target)
 	if err != nil {
-		return Failed(err)
+		return report.New().Fail(err).Close()
 	}
 	if !options.AllNamespaces {
 		if err := c.client.CheckNamespace(ctx, c.Namespace); err != nil {
-			return Failed(err)
+			return report.New().Fail(err).Close()
 		}
 	}
-	config := engine.Config{Task: plan.Task{Mode: plan.SweepAll}}
-	if scan {
-		config.Task.Mode = plan.ScanAll
-	}
+	config := engine.Config{Task: plan.Task{Mode: rule.SweepAll, Options: facts.Options{ListLitter: scan}}}
 	s := c.newSweeper(options, config, c.sweepCommand(options))
 	s.unbounded = scan
 	c.progress(Progress{Message: s.scope(), Notice: true})
-	report := s.conclude(ctx, s.sweep(ctx))
+	draft := s.conclude(ctx, s.sweep(ctx))
 	if options.Event {
-		s.recordEvents(ctx, report)
+		s.recordEvents(ctx, draft)
 	}
-	return report
+	return draft
 }
 
 // sweeper is a run with no record to go by.
@@ -77,29 +79,29 @@ func (c *connection) newSweeper(options SweepOptions, config engine.Config, comm
 		namespace = ""
 	}
 	others := c.store.Others(c.pretended.releases())
-	var whole []plan.Kind
+	var whole []kube.Kind
 	if options.Jobs {
-		whole = append(whole, plan.Job)
+		whole = append(whole, kube.Job)
 	}
 	if options.DeleteAbandoned {
-		whole = append(whole, plan.StatefulSet)
+		whole = append(whole, kube.StatefulSet)
 	}
-	config.Record, config.Others, config.Reach = engine.NoRecord{}, others, engine.NamespaceReach(namespace, whole...)
+	config.Others, config.Reach = others, engine.NamespaceReach(namespace, whole...)
 	config.Task.Jobs, config.Task.MinAge = options.Jobs, options.MinAge
 	if options.Selector != "" {
 		config.Task.JobSelector, _ = labels.Parse(options.Selector) // validate has parsed it
 	}
 	if options.Release != "" {
-		id := plan.ReleaseID{Name: options.Release, Namespace: namespace}
-		config.Task.Mode, config.Task.Release = plan.SweepRelease, &plan.Inventory{ReleaseID: id, StorageNamespace: namespace}
-		config.Record = release.Absent{Store: c.store, ID: id}
+		id := kube.ReleaseID{Name: options.Release, Namespace: namespace}
+		config.Task.Mode, config.Task.Release = rule.SweepRelease, &inventory.Inventory{ReleaseID: id, StorageNamespace: namespace}
+		config.Record.Check = release.Absent{Store: c.store, ID: id, StorageNamespace: namespace}.Check
 	}
 	if config.Task.DeleteNamespace {
-		config.Reach = config.Reach.AndNamed(plan.Ref{Kind: plan.Namespace, Name: namespace})
+		config.Reach = config.Reach.AndNamed(kube.Ref{Kind: kube.Namespace, Name: namespace})
 	}
 	if options.DeleteAbandoned {
 		// With no record to say where the release's objects are, they may be anywhere.
-		config.Task.Mode, config.Task.DeleteAbandoned, config.Reach = plan.SweepAbandoned, true, config.Reach.AndEverywhere()
+		config.Task.DeleteAbandoned, config.Reach = true, config.Reach.AndEverywhere()
 	}
 	r := c.newRun(config, options.Common, command)
 	r.rerunTakesFlags = true
@@ -153,7 +155,7 @@ func (s *sweeper) sweep(ctx context.Context) error {
 	if s.DryRun || count == 0 {
 		return nil
 	}
-	s.progress(Progress{Message: "sweeping " + plan.Count(count, "object")})
+	s.progress(Progress{Message: "sweeping " + hint.Count(count, "object")})
 	return s.finish(ctx)
 }
 
@@ -168,22 +170,22 @@ func (s *sweeper) applyCap(ctx context.Context) error {
 			return err
 		}
 		if s.pending() > 0 && s.pending() <= s.options.MaxDeletes {
-			s.warn(fmt.Sprintf("Of %s, --max-deletes leaves %d for later sweeps. This one takes the oldest Jobs.", plan.Count(count, "object"), count-s.pending()))
+			s.warn(fmt.Sprintf("Of %s, --max-deletes leaves %d for later sweeps. This one takes the oldest Jobs.", hint.Count(count, "object"), count-s.pending()))
 			return nil
 		}
 	}
 	s.options.MaxDeletes = count
 	s.refused = fmt.Errorf("refusing to delete %s, which is more than --max-deletes; nothing was changed. See them with `%s`, then run: %s",
-		plan.Count(count, "object"), s.command.With("--dry-run"), s.sweepCommand(s.options).With("--max-deletes "+strconv.Itoa(count)))
+		hint.Count(count, "object"), s.command.With("--dry-run"), s.sweepCommand(s.options).With("--max-deletes "+strconv.Itoa(count)))
 	return s.refused
 }
 
 func (s *sweeper) pending() int { return len(s.engine.Plan().Pending(plan.Containers)) }
 
 // namesakes returns the installed releases that have the swept one's name, wherever they are.
-func (s *sweeper) namesakes() []*plan.Inventory {
+func (s *sweeper) namesakes() []*inventory.Inventory {
 	releases, _ := s.others.Inventories()
-	var found []*plan.Inventory
+	var found []*inventory.Inventory
 	for _, other := range releases {
 		if other.Name == s.release.Name {
 			found = append(found, other)
@@ -208,7 +210,7 @@ func (s *sweeper) refuseInstalled(ctx context.Context) error {
 				other.StorageNamespace, s.driverOf(other)+s.uninstallIn(other.StorageNamespace).String())
 		}
 	}
-	stored, err := release.Absent{Store: s.store, ID: s.release}.Unfinished(ctx)
+	stored, err := release.Absent{Store: s.store, ID: s.release, StorageNamespace: s.release.Namespace}.Unfinished(ctx)
 	if stored != "" {
 		return fmt.Errorf("its uninstall is unfinished, and its record knows more than a sweep can. To carry on, run: %s", s.uninstallIn(stored))
 	}
@@ -216,7 +218,7 @@ func (s *sweeper) refuseInstalled(ctx context.Context) error {
 }
 
 // driverOf returns the variable to set, if the release is not stored where HELM_DRIVER says.
-func (s *sweeper) driverOf(release *plan.Inventory) string {
+func (s *sweeper) driverOf(release *inventory.Inventory) string {
 	for record := range release.Records {
 		if driver := strings.ToLower(record.Kind.Kind); !strings.HasPrefix(cmp.Or(s.Driver, "secret"), driver) {
 			return "HELM_DRIVER=" + driver + " "

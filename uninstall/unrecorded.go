@@ -10,12 +10,16 @@ import (
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
 	"github.com/helm-tidy/helm-tidy/internal/engine"
 	"github.com/helm-tidy/helm-tidy/internal/hint"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
+	"github.com/helm-tidy/helm-tidy/internal/reason"
+	"github.com/helm-tidy/helm-tidy/internal/report"
 )
 
 // uninstallWithoutRecord sweeps by name, and fails as Helm does if there is nothing to remove.
-func (c *connection) uninstallWithoutRecord(ctx context.Context, name string, options Options) *Report {
-	config := engine.Config{Task: plan.Task{Options: plan.Options{Cascade: propagation[options.Cascade]}}, CollectorWait: options.GCWait}
+func (c *connection) uninstallWithoutRecord(ctx context.Context, name string, options Options) *report.Draft {
+	config := engine.Config{Task: plan.Task{Options: facts.Options{Cascade: propagation[options.Cascade]}}, CollectorWait: options.GCWait}
 	config.Task.DeleteNamespace = c.namespaceWasDeleted(ctx, name, options)
 	common := options.Common
 	common.DeleteData = common.DeleteData || options.DeleteAll
@@ -34,16 +38,16 @@ func (c *connection) uninstallWithoutRecord(ctx context.Context, name string, op
 	if notFound && !options.IgnoreNotFound {
 		err = s.notFound()
 	}
-	report := s.conclude(ctx, err)
-	report.Releases[0].NotFound = notFound
-	return report
+	draft := s.conclude(ctx, err)
+	draft.Releases[0].NotFound = notFound
+	return draft
 }
 
 // namespaceWasDeleted reports whether the namespace is terminating, and is one that this uninstall would have deleted.
 // It then took the record with it, and waiting for it is what is left of an interrupted run.
 func (c *connection) namespaceWasDeleted(ctx context.Context, name string, options Options) bool {
 	asked := options.DeleteNamespace || options.DeleteAll
-	namespace, err := c.client.Get(ctx, plan.Ref{Kind: plan.Namespace, Name: c.Namespace}, cluster.Metadata)
+	namespace, err := c.client.Get(ctx, kube.Ref{Kind: kube.Namespace, Name: c.Namespace}, cluster.Metadata)
 	if err != nil {
 		return asked // the run then looks for itself, and reports what it cannot read
 	}
@@ -69,11 +73,11 @@ func (s *sweeper) notFound() error {
 		}
 	}
 	if len(elsewhere) > 0 {
-		message += "; a release of that name is in " + plan.Enumerate(elsewhere, 3)
+		message += "; a release of that name is in " + hint.Enumerate(elsewhere, 3)
 	}
-	if abandoned := slices.DeleteFunc(slices.Clone(s.engine.Plan().Verdicts), func(v *plan.Verdict) bool { return v.Reason != plan.ReasonAbandoned }); len(abandoned) > 0 {
+	if abandoned := slices.DeleteFunc(slices.Clone(s.engine.Plan().Verdicts), func(v *plan.Verdict) bool { return v.Reason != reason.Abandoned }); len(abandoned) > 0 {
 		message += fmt.Sprintf("; its record has gone, but it has left %s behind. To remove what it left, run: %s",
-			engine.CountKinds(abandoned, func(v *plan.Verdict) plan.Ref { return v.Ref }), s.command.With("--delete-abandoned"))
+			engine.CountKinds(abandoned, func(v *plan.Verdict) kube.Ref { return v.Ref }), s.command.With("--delete-abandoned"))
 	}
 	return errors.New(message)
 }

@@ -15,7 +15,7 @@ import (
 	"helm.sh/helm/v3/pkg/helmpath"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/hint"
 	"github.com/helm-tidy/helm-tidy/uninstall"
 )
 
@@ -27,7 +27,7 @@ func (g *globals) target(log io.Writer) (uninstall.Target, error) {
 		return uninstall.Target{}, fmt.Errorf("reading the kubeconfig: %w", err)
 	}
 	name := cmp.Or(g.KubeContext, kubeconfig.CurrentContext)
-	contexts := cmp.Or(plan.Enumerate(slices.Sorted(maps.Keys(kubeconfig.Contexts)), 8), "none")
+	contexts := cmp.Or(hint.Enumerate(slices.Sorted(maps.Keys(kubeconfig.Contexts)), 8), "none")
 	if name != "" && kubeconfig.Contexts[name] == nil {
 		return uninstall.Target{}, fmt.Errorf("context %q does not exist in the kubeconfig, which has: %s", name, contexts)
 	}

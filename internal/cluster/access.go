@@ -7,16 +7,16 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	authorization "k8s.io/client-go/kubernetes/typed/authorization/v1"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 // May reports whether the user is authorised to use the verb on any object in the scope.
-func (c *Client) May(ctx context.Context, verb string, scope plan.Scope) (bool, error) {
+func (c *Client) May(ctx context.Context, verb string, scope kube.Scope) (bool, error) {
 	r, err := c.resource(scope.Kind)
 	if err != nil {
 		return false, err
 	}
-	client, err := authorization.NewForConfig(c.Config)
+	client, err := authorization.NewForConfig(c.Config())
 	if err != nil {
 		return false, err
 	}

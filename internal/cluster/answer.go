@@ -6,7 +6,8 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
+	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
 )
 
 // fewOwners is the number of owners of one kind up to which single reads are cheaper than a listing.
@@ -14,8 +15,8 @@ const fewOwners = 8
 
 // Answer fetches what a plan asked about the cluster, and reports whether it tried anything new.
 // Like Look, it returns an error only if the API server could not be reached.
-func (v *View) Answer(ctx context.Context, questions plan.Questions) (bool, error) {
-	scopes := sets.New[plan.Scope]()
+func (v *View) Answer(ctx context.Context, questions facts.Questions) (bool, error) {
+	scopes := sets.New[kube.Scope]()
 	for scope := range questions.Scopes {
 		if !v.Complete(scope) && v.Failures[scope] == nil {
 			scopes.Insert(scope)
@@ -25,13 +26,13 @@ func (v *View) Answer(ctx context.Context, questions plan.Questions) (bool, erro
 		return false, err
 	}
 
-	var pods []plan.Scope
+	var pods []kube.Scope
 	for namespace := range questions.Mounts {
-		if scope := (plan.Scope{Kind: plan.Pod, Namespace: namespace}); v.Failures[scope] == nil {
+		if scope := (kube.Scope{Kind: kube.Pod, Namespace: namespace}); v.Failures[scope] == nil {
 			pods = append(pods, scope)
 		}
 	}
-	v.list(ctx, pods, func(plan.Kind) Depth { return Whole })
+	v.list(ctx, pods, func(kube.Kind) Depth { return Whole })
 	for _, scope := range pods {
 		if v.Failures[scope] == nil && ctx.Err() == nil && v.outage == nil {
 			v.Mounts.Insert(scope.Namespace)
@@ -46,17 +47,17 @@ func (v *View) Answer(ctx context.Context, questions plan.Questions) (bool, erro
 
 // findOwners settles whether each owner is gone. A listing that starts after the dependent was
 // seen is as good as a read by name, and keeps the requests from growing with the litter.
-func (v *View) findOwners(ctx context.Context, owners sets.Set[plan.OwnerKey]) {
-	groups := map[plan.Scope][]plan.OwnerKey{}
+func (v *View) findOwners(ctx context.Context, owners sets.Set[kube.OwnerKey]) {
+	groups := map[kube.Scope][]kube.OwnerKey{}
 	for owner := range owners {
 		scope := owner.Scope()
-		if everywhere := (plan.Scope{Kind: owner.Kind}); v.Read.Has(everywhere) {
+		if everywhere := (kube.Scope{Kind: owner.Kind}); v.Read.Has(everywhere) {
 			scope = everywhere
 		}
 		groups[scope] = append(groups[scope], owner)
 	}
-	var single []plan.OwnerKey
-	var crowded []plan.Scope
+	var single []kube.OwnerKey
+	var crowded []kube.Scope
 	for scope, group := range groups {
 		if len(group) > fewOwners {
 			crowded = append(crowded, scope)
@@ -65,30 +66,27 @@ func (v *View) findOwners(ctx context.Context, owners sets.Set[plan.OwnerKey]) {
 		}
 	}
 
-	listings := Each(v.client, crowded, func(scope plan.Scope) listing {
-		objects, err := v.client.List(ctx, scope, "", Metadata)
-		return listing{objects, err}
-	})
+	listings := v.client.ListEach(ctx, listingsOf(crowded, func(kube.Kind) Depth { return Metadata }))
 	for i, scope := range crowded {
 		alive := sets.New[types.UID]()
-		for _, o := range listings[i].objects {
+		for _, o := range listings[i].Objects {
 			alive.Insert(o.UID)
 		}
 		for _, owner := range groups[scope] {
-			v.found(owner, scope, alive.Has(owner.UID), listings[i].err)
+			v.found(owner, scope, alive.Has(owner.UID), listings[i].Err)
 		}
 	}
 
-	refs := make([]plan.Ref, len(single))
+	refs := make([]kube.Ref, len(single))
 	for i, owner := range single {
 		refs[i] = owner.Ref
 	}
-	for i, found := range v.getEach(ctx, refs, func(plan.Kind) Depth { return Metadata }) {
+	for i, found := range v.getEach(ctx, refs, func(kube.Kind) Depth { return Metadata }) {
 		v.found(single[i], refs[i].Scope(), found.object != nil && found.object.UID == single[i].UID, found.err)
 	}
 }
 
-func (v *View) found(owner plan.OwnerKey, scope plan.Scope, alive bool, err error) {
+func (v *View) found(owner kube.OwnerKey, scope kube.Scope, alive bool, err error) {
 	switch {
 	case v.noteOutage(scope.Kind, err):
 	case err != nil:

@@ -8,11 +8,11 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	watchtools "k8s.io/client-go/tools/watch"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 // AwaitChange watches one object, and returns nil when it has been deleted or its spec has changed.
-func (c *Client) AwaitChange(ctx context.Context, o *plan.Object) error {
+func (c *Client) AwaitChange(ctx context.Context, o *kube.Object) error {
 	r, err := c.resource(o.Kind)
 	if err != nil {
 		return err

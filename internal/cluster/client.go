@@ -1,4 +1,4 @@
-// Package cluster talks to the API server: discovery, paged metadata lists and guarded writes.
+// Package cluster reads from the API server: discovery, paged lists and watches. It cannot write.
 package cluster
 
 import (
@@ -18,39 +18,41 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/util/flowcontrol"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 const (
 	maxInFlight    = 32
 	dialTimeout    = 5 * time.Second
 	contactTimeout = 15 * time.Second
-	requestTimeout = 30 * time.Second
+	// RequestTimeout bounds each request but a watch.
+	RequestTimeout = 30 * time.Second
 )
 
 // Client is a connection to one cluster.
 type Client struct {
-	Config *rest.Config // shares the client's rate limit
-	Core   corev1.CoreV1Interface
+	host   string
+	config *rest.Config // see Config
 
+	core      corev1.CoreV1Interface
 	discovery *discovery.DiscoveryClient
 	metadata  metadata.Interface
 	dynamic   dynamic.Interface
 	clock     *clock
 	inFlight  int
-	shared    *sharedReads // nil unless ShareReads has been called
 
-	mu           sync.RWMutex
-	served       map[plan.Kind]*resource
-	known        map[plan.Kind]*resource // all that have been served, or whose CRD has been read
-	undiscovered map[string]error        // by group/version
+	mu                sync.RWMutex
+	served            map[kube.Kind]*resource
+	known             map[kube.Kind]*resource // all that have been served, or whose CRD has been read
+	types, knownTypes map[kube.Kind]kube.Type // of those two, replaced and never changed
+	undiscovered      map[string]error        // by group/version
 }
 
 // Connect discovers what the cluster serves. With no QPS in the config, only the number of requests
 // in flight is bounded, and the server's 429s set the pace.
 func Connect(ctx context.Context, config *rest.Config) (*Client, error) {
-	c := &Client{Config: rest.CopyConfig(config), clock: &clock{}, inFlight: maxInFlight, known: map[plan.Kind]*resource{}}
-	config = c.Config
+	c := &Client{clock: &clock{}, inFlight: maxInFlight, known: map[kube.Kind]*resource{}}
+	config = rest.CopyConfig(config)
 	if config.Burst > 0 {
 		c.inFlight = min(c.inFlight, config.Burst)
 	}
@@ -61,7 +63,7 @@ func Connect(ctx context.Context, config *rest.Config) (*Client, error) {
 		config.QPS = -1
 	} else {
 		config.RateLimiter = patientLimiter{config.RateLimiter}
-		// A request's wait for its turn counts against requestTimeout.
+		// A request's wait for its turn counts against RequestTimeout.
 		c.inFlight = min(c.inFlight, 1+int(config.RateLimiter.QPS()))
 	}
 	if config.Dial == nil && config.Transport == nil {
@@ -73,7 +75,7 @@ func Connect(ctx context.Context, config *rest.Config) (*Client, error) {
 		return &patientTransport{next: boundedTransport{next, slots}, clock: c.clock}
 	})
 
-	if err := c.dial(); err != nil {
+	if err := c.dial(config); err != nil {
 		return nil, explain(err, config)
 	}
 	if err := c.contact(ctx); err != nil && !Forbidden(err) {
@@ -98,26 +100,48 @@ func (c *Client) contact(ctx context.Context) error {
 
 // Ready reports whether the API server has finished starting. Until then it may deny requests that it will allow.
 func (c *Client) Ready(ctx context.Context) bool {
-	return c.discovery.RESTClient().Get().AbsPath("/readyz").Timeout(requestTimeout).MaxRetries(0).Do(ctx).Error() == nil
+	return c.discovery.RESTClient().Get().AbsPath("/readyz").Timeout(RequestTimeout).MaxRetries(0).Do(ctx).Error() == nil
 }
 
-func (c *Client) dial() error {
-	client, err := rest.HTTPClientFor(c.Config)
+func (c *Client) dial(config *rest.Config) error {
+	server, _, err := rest.DefaultServerUrlFor(config)
 	if err != nil {
 		return err
 	}
-	if c.discovery, err = discovery.NewDiscoveryClientForConfigAndClient(c.Config, client); err != nil {
+	transport, err := rest.TransportFor(config)
+	if err != nil {
 		return err
 	}
-	if c.metadata, err = metadata.NewForConfigAndClient(c.Config, client); err != nil {
+	c.host = config.Host
+	c.config = &rest.Config{
+		Host: server.String(), Transport: transport, ContentConfig: config.ContentConfig, Timeout: config.Timeout,
+		QPS: config.QPS, Burst: config.Burst, RateLimiter: config.RateLimiter, WarningHandler: config.WarningHandler,
+	}
+	reading := c.Config()
+	reading.Transport = readOnlyTransport{transport}
+	client, err := rest.HTTPClientFor(reading)
+	if err != nil {
 		return err
 	}
-	if c.dynamic, err = dynamic.NewForConfigAndClient(c.Config, client); err != nil {
+	if c.discovery, err = discovery.NewDiscoveryClientForConfigAndClient(reading, client); err != nil {
 		return err
 	}
-	c.Core, err = corev1.NewForConfigAndClient(c.Config, client)
+	if c.metadata, err = metadata.NewForConfigAndClient(reading, client); err != nil {
+		return err
+	}
+	if c.dynamic, err = dynamic.NewForConfigAndClient(reading, client); err != nil {
+		return err
+	}
+	c.core, err = corev1.NewForConfigAndClient(reading, client)
 	return err
 }
+
+// Config returns the settings with which another client shares this one's connection and limits. Making such a client
+// takes an import that the linter allows only to the writers in ARCHITECTURE.md.
+func (c *Client) Config() *rest.Config { return rest.CopyConfig(c.config) }
+
+// Host returns the API server's address, as the user gave it.
+func (c *Client) Host() string { return c.host }
 
 // Now returns the time by the API server's clock, which is the one that stamps objects.
 func (c *Client) Now() time.Time { return c.clock.now() }

@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/watch"
 	watchtools "k8s.io/client-go/tools/watch"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 // Progress is how far a Job or Pod has come. It is zero for one that has failed, or is not there.
@@ -24,9 +24,9 @@ type Progress struct {
 }
 
 // Progress reads a Job or Pod.
-func (c *Client) Progress(ctx context.Context, ref plan.Ref) (Progress, error) {
+func (c *Client) Progress(ctx context.Context, ref kube.Ref) (Progress, error) {
 	u, err := c.getWhole(ctx, ref)
-	if absent(err) {
+	if Absent(err) {
 		return Progress{}, nil
 	} else if err != nil {
 		return Progress{}, err
@@ -38,10 +38,10 @@ func (c *Client) Progress(ctx context.Context, ref plan.Ref) (Progress, error) {
 }
 
 // succeededAt falls back on the object's creation, which is never later.
-func succeededAt(ref plan.Ref, u *unstructured.Unstructured) time.Time {
+func succeededAt(ref kube.Ref, u *unstructured.Unstructured) time.Time {
 	times := []time.Time{u.GetCreationTimestamp().Time}
-	if ref.Kind == plan.Job {
-		var job plan.Object
+	if ref.Kind == kube.Job {
+		var job kube.Object
 		_ = with(&job, u, jobFacts) // finished has decoded it
 		times = append(times, job.Succeeded)
 	} else if pod, err := decode[corev1.Pod](u); err == nil {
@@ -56,7 +56,7 @@ func succeededAt(ref plan.Ref, u *unstructured.Unstructured) time.Time {
 
 // AwaitSuccess waits for a Job or Pod to finish, and returns an error if it fails. As under Helm, one
 // that disappears has succeeded: its TTL may have removed it.
-func (c *Client) AwaitSuccess(ctx context.Context, ref plan.Ref) error {
+func (c *Client) AwaitSuccess(ctx context.Context, ref kube.Ref) error {
 	r, err := c.resource(ref.Kind)
 	if err != nil {
 		return err
@@ -79,8 +79,8 @@ func (c *Client) AwaitSuccess(ctx context.Context, ref plan.Ref) error {
 	return err
 }
 
-func finished(ref plan.Ref, u *unstructured.Unstructured) (bool, error) {
-	if ref.Kind == plan.Pod {
+func finished(ref kube.Ref, u *unstructured.Unstructured) (bool, error) {
+	if ref.Kind == kube.Pod {
 		pod, err := decode[corev1.Pod](u)
 		if err == nil && pod.Status.Phase == corev1.PodFailed {
 			err = errors.New("the pod failed")

@@ -4,12 +4,12 @@ import (
 	"context"
 	"strings"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 // ReadEachVersion reads one object of the kind under every version that is served, which makes the
 // API server call the kind's conversion webhook. List would hide a failure by using another version.
-func (c *Client) ReadEachVersion(ctx context.Context, kind plan.Kind) error {
+func (c *Client) ReadEachVersion(ctx context.Context, kind kube.Kind) error {
 	if _, served := c.Types()[kind]; !served {
 		return nil
 	}
@@ -20,7 +20,7 @@ func (c *Client) ReadEachVersion(ctx context.Context, kind plan.Kind) error {
 	for _, version := range r.versions {
 		// No retries: a cache that cannot convert answers "try again" for ever.
 		err := c.discovery.RESTClient().Get().AbsPath("/apis", version.Group, version.Version, version.Resource).
-			Param("limit", "1").Timeout(requestTimeout).MaxRetries(0).Do(ctx).Error()
+			Param("limit", "1").Timeout(RequestTimeout).MaxRetries(0).Do(ctx).Error()
 		if err != nil {
 			return err
 		}

@@ -14,7 +14,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/spec"
 	"github.com/helm-tidy/helm-tidy/internal/track"
 )
@@ -25,12 +25,12 @@ var (
 	conversionField  = []byte(`lientConfig"`) // clientConfig, or webhookClientConfig in v1beta1
 )
 
-func fromMetadata(kind plan.Kind, version schema.GroupVersionResource, m metav1.Object) *plan.Object {
-	o := &plan.Object{
-		Ref:        plan.Ref{Kind: kind, Namespace: m.GetNamespace(), Name: m.GetName()},
+func fromMetadata(kind kube.Kind, version schema.GroupVersionResource, m metav1.Object) *kube.Object {
+	o := &kube.Object{
+		Ref:        kube.Ref{Kind: kind, Namespace: m.GetNamespace(), Name: m.GetName()},
 		APIVersion: version.GroupVersion().String(), UID: m.GetUID(), ResourceVersion: m.GetResourceVersion(),
 		Labels: m.GetLabels(), Finalizers: m.GetFinalizers(), Created: m.GetCreationTimestamp().Time, Generation: m.GetGeneration(),
-		CallsWebhook: kind == plan.CRD && len(m.GetManagedFields()) == 0,
+		CallsWebhook: kind == kube.CRD && len(m.GetManagedFields()) == 0,
 	}
 	if len(m.GetOwnerReferences()) == 0 { // only hooks are told by it, and there are many pods
 		o.GenerateName = m.GetGenerateName()
@@ -42,13 +42,13 @@ func fromMetadata(kind plan.Kind, version schema.GroupVersionResource, m metav1.
 		if o.AnnotatedBy == "" && entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), releaseNameField) {
 			o.AnnotatedBy = entry.Manager
 		}
-		if kind == plan.CRD && entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), conversionField) {
+		if kind == kube.CRD && entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), conversionField) {
 			o.CallsWebhook = true
 		}
 	}
 	annotations := m.GetAnnotations()
 	for key, value := range annotations {
-		if !plan.ReadsAnnotation(key) {
+		if !kube.ReadsAnnotation(key) {
 			if delete(annotations, key); len(m.GetOwnerReferences()) == 0 && spec.CouldBeName(value) {
 				o.NamesInAnnotations = append(o.NamesInAnnotations, value)
 			}
@@ -64,8 +64,8 @@ func fromMetadata(kind plan.Kind, version schema.GroupVersionResource, m metav1.
 		o.GracePeriod = time.Duration(*grace) * time.Second
 	}
 	for _, owner := range m.GetOwnerReferences() {
-		o.Owners = append(o.Owners, plan.Owner{
-			Kind: plan.KindOf(owner.APIVersion, owner.Kind), Name: owner.Name, UID: owner.UID,
+		o.Owners = append(o.Owners, kube.Owner{
+			Kind: kube.KindOf(owner.APIVersion, owner.Kind), Name: owner.Name, UID: owner.UID,
 			Controller: owner.Controller != nil && *owner.Controller,
 		})
 	}
@@ -77,25 +77,26 @@ func decode[T any](u *unstructured.Unstructured) (*T, error) {
 	return &typed, runtime.DefaultUnstructuredConverter.FromUnstructured(u.Object, &typed)
 }
 
-func fromWhole(kind plan.Kind, version schema.GroupVersionResource, u *unstructured.Unstructured) (*plan.Object, error) {
+// FromWhole takes an object as the server has returned it.
+func FromWhole(kind kube.Kind, version schema.GroupVersionResource, u *unstructured.Unstructured) (*kube.Object, error) {
 	o := fromMetadata(kind, version, u)
 	o.Spec = spec.Read(kind, u)
 	switch kind {
-	case plan.Pod:
+	case kube.Pod:
 		return o, with(o, u, podFacts)
-	case plan.StatefulSet:
+	case kube.StatefulSet:
 		return o, with(o, u, statefulSetFacts)
-	case plan.Job:
+	case kube.Job:
 		return o, with(o, u, jobFacts)
-	case plan.ValidatingWebhook, plan.MutatingWebhook:
+	case kube.ValidatingWebhook, kube.MutatingWebhook:
 		return o, with(o, u, webhookFacts)
-	case plan.APIService:
+	case kube.APIService:
 		return o, with(o, u, apiServiceFacts)
 	}
 	return o, nil
 }
 
-func with[T any](o *plan.Object, u *unstructured.Unstructured, facts func(*plan.Object, *T)) error {
+func with[T any](o *kube.Object, u *unstructured.Unstructured, facts func(*kube.Object, *T)) error {
 	typed, err := decode[T](u)
 	if err == nil {
 		facts(o, typed)
@@ -103,7 +104,7 @@ func with[T any](o *plan.Object, u *unstructured.Unstructured, facts func(*plan.
 	return err
 }
 
-func podFacts(o *plan.Object, pod *corev1.Pod) {
+func podFacts(o *kube.Object, pod *corev1.Pod) {
 	o.Node = pod.Spec.NodeName
 	for _, volume := range pod.Spec.Volumes {
 		if volume.PersistentVolumeClaim != nil {
@@ -114,9 +115,9 @@ func podFacts(o *plan.Object, pod *corev1.Pod) {
 	}
 }
 
-func statefulSetFacts(o *plan.Object, set *appsv1.StatefulSet) {
+func statefulSetFacts(o *kube.Object, set *appsv1.StatefulSet) {
 	retention := set.Spec.PersistentVolumeClaimRetentionPolicy
-	o.Set = &plan.ClaimSet{Disposable: retention != nil && retention.WhenDeleted == appsv1.DeletePersistentVolumeClaimRetentionPolicyType}
+	o.Set = &kube.ClaimSet{Disposable: retention != nil && retention.WhenDeleted == appsv1.DeletePersistentVolumeClaimRetentionPolicyType}
 	if set.Spec.Selector != nil {
 		o.Set.Labels = set.Spec.Selector.MatchLabels
 	}
@@ -125,7 +126,7 @@ func statefulSetFacts(o *plan.Object, set *appsv1.StatefulSet) {
 	}
 }
 
-func jobFacts(o *plan.Object, job *batchv1.Job) {
+func jobFacts(o *kube.Object, job *batchv1.Job) {
 	complete := slices.IndexFunc(job.Status.Conditions, func(c batchv1.JobCondition) bool {
 		return c.Type == batchv1.JobComplete && c.Status == corev1.ConditionTrue
 	})
@@ -139,7 +140,7 @@ func jobFacts(o *plan.Object, job *batchv1.Job) {
 }
 
 // webhookFacts reads mutating configurations too: the two kinds agree on where a webhook is.
-func webhookFacts(o *plan.Object, configuration *admissionv1.ValidatingWebhookConfiguration) {
+func webhookFacts(o *kube.Object, configuration *admissionv1.ValidatingWebhookConfiguration) {
 	for _, webhook := range configuration.Webhooks {
 		o.Backends = append(o.Backends, Backend(webhook.ClientConfig.Service))
 	}
@@ -156,16 +157,16 @@ type APIService struct {
 	} `json:"status"`
 }
 
-func apiServiceFacts(o *plan.Object, api *APIService) {
+func apiServiceFacts(o *kube.Object, api *APIService) {
 	if api.Spec.Service != nil {
-		o.Backends = []plan.Ref{Backend(api.Spec.Service)}
+		o.Backends = []kube.Ref{Backend(api.Spec.Service)}
 	}
 }
 
 // Backend names the Service that a webhook or an APIService calls. For a URL it is the zero Ref.
-func Backend(service *admissionv1.ServiceReference) plan.Ref {
+func Backend(service *admissionv1.ServiceReference) kube.Ref {
 	if service == nil {
-		return plan.Ref{}
+		return kube.Ref{}
 	}
-	return plan.Ref{Kind: plan.Service, Namespace: service.Namespace, Name: service.Name}
+	return kube.Ref{Kind: kube.Service, Namespace: service.Namespace, Name: service.Name}
 }

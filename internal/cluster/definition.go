@@ -9,7 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 // definition is the part of a CRD that says what it defines, and whether that should be served.
@@ -34,7 +34,7 @@ type definedVersion struct {
 	Storage bool   `json:"storage"`
 }
 
-func (d *definition) kind() plan.Kind { return plan.Kind{Group: d.Spec.Group, Kind: d.Spec.Names.Kind} }
+func (d *definition) kind() kube.Kind { return kube.Kind{Group: d.Spec.Group, Kind: d.Spec.Names.Kind} }
 
 // accepted is false of a CRD whose names another has taken. It has never stored an object.
 func (d *definition) accepted() bool {
@@ -66,8 +66,8 @@ func groupOf(name string) string {
 
 // definition returns nil if there is no such CRD.
 func (c *Client) definition(ctx context.Context, name string) (*definition, error) {
-	u, err := c.getWhole(ctx, plan.Ref{Kind: plan.CRD, Name: name})
-	if absent(err) {
+	u, err := c.getWhole(ctx, kube.Ref{Kind: kube.CRD, Name: name})
+	if Absent(err) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
@@ -76,7 +76,7 @@ func (c *Client) definition(ctx context.Context, name string) (*definition, erro
 }
 
 // defined reports whether a CRD or an aggregated API is behind a kind that has been served. Discovery lags behind both.
-func (c *Client) defined(ctx context.Context, kind plan.Kind) (bool, error) {
+func (c *Client) defined(ctx context.Context, kind kube.Kind) (bool, error) {
 	c.mu.RLock()
 	r := c.known[kind]
 	c.mu.RUnlock()
@@ -84,10 +84,10 @@ func (c *Client) defined(ctx context.Context, kind plan.Kind) (bool, error) {
 		return false, nil
 	}
 	version := r.version()
-	crd, err := c.Get(ctx, plan.Ref{Kind: plan.CRD, Name: version.GroupResource().String()}, Metadata)
+	crd, err := c.Get(ctx, kube.Ref{Kind: kube.CRD, Name: version.GroupResource().String()}, Metadata)
 	if err != nil || crd != nil {
 		return crd != nil, err
 	}
-	api, err := c.Get(ctx, plan.Ref{Kind: plan.APIService, Name: version.Version + "." + version.Group}, Whole)
+	api, err := c.Get(ctx, kube.Ref{Kind: kube.APIService, Name: version.Version + "." + version.Group}, Whole)
 	return api != nil && len(api.Backends) > 0, err
 }

@@ -14,13 +14,13 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 	"k8s.io/client-go/discovery"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 // resource is a served kind.
 type resource struct {
 	namespaced bool
-	byName     bool                          // see plan.Type
+	byName     bool                          // see kube.Type
 	versions   []schema.GroupVersionResource // the preferred one first
 	working    atomic.Int32                  // the version that last answered
 }
@@ -29,14 +29,14 @@ func (r *resource) version() schema.GroupVersionResource { return r.versions[r.w
 
 // Discover asks again which kinds are served. It uses no cache on disk: a stale one hides kinds.
 func (c *Client) Discover(ctx context.Context) error {
-	if c.shared != nil {
-		return c.shared.discover(ctx, c.discover)
+	if m := memberOf(ctx); m != nil {
+		return m.ask(ctx, c, []Listing{{discovery: true}})[0].Err
 	}
 	return c.discover(ctx)
 }
 
 func (c *Client) discover(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	ctx, cancel := context.WithTimeout(ctx, RequestTimeout)
 	defer cancel()
 	groups, lists, err := c.discovery.ServerGroupsAndResourcesWithContext(ctx)
 	undiscovered := map[string]error{}
@@ -51,7 +51,7 @@ func (c *Client) discover(ctx context.Context) error {
 		return err
 	}
 
-	served := map[plan.Kind]*resource{}
+	served := map[kube.Kind]*resource{}
 	for _, list := range byPreference(groups, lists) {
 		version, err := schema.ParseGroupVersion(list.GroupVersion)
 		if err != nil {
@@ -59,13 +59,13 @@ func (c *Client) discover(ctx context.Context) error {
 		}
 		for _, r := range list.APIResources {
 			// What cannot be deleted (metrics, reviews) is not stored.
-			kind := plan.KindOf(list.GroupVersion, r.Kind)
+			kind := kube.KindOf(list.GroupVersion, r.Kind)
 			if strings.Contains(r.Name, "/") || !slices.Contains(r.Verbs, "delete") {
 				continue
 			}
 			if served[kind] == nil {
 				// Events are many, and expire by themselves.
-				isEvent := r.Kind == "Event" && !plan.Custom(kind)
+				isEvent := r.Kind == "Event" && !kube.Custom(kind)
 				served[kind] = &resource{namespaced: r.Namespaced, byName: isEvent || !slices.Contains(r.Verbs, "list")}
 			}
 			served[kind].versions = append(served[kind].versions, version.WithResource(r.Name))
@@ -75,15 +75,17 @@ func (c *Client) discover(ctx context.Context) error {
 	defer c.mu.Unlock()
 	c.served, c.undiscovered = served, undiscovered
 	maps.Copy(c.known, served)
+	c.types, c.knownTypes = typesOf(c.served), typesOf(c.known)
 	return nil
 }
 
 // learn adds a kind that is not served to those that are known.
-func (c *Client) learn(kind plan.Kind, r *resource) {
+func (c *Client) learn(kind kube.Kind, r *resource) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.served[kind] == nil {
 		c.known[kind] = r
+		c.knownTypes = typesOf(c.known)
 	}
 }
 
@@ -102,24 +104,24 @@ func byPreference(groups []*metav1.APIGroup, lists []*metav1.APIResourceList) []
 	return lists
 }
 
-// Types returns the served kinds.
-func (c *Client) Types() map[plan.Kind]plan.Type {
+// Types returns the served kinds. The caller must not change the map.
+func (c *Client) Types() map[kube.Kind]kube.Type {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	return typesOf(c.served)
+	return c.types
 }
 
 // KnownTypes is Types with the kinds that are not served now, but whose scope and resource have been learnt.
-func (c *Client) KnownTypes() map[plan.Kind]plan.Type {
+func (c *Client) KnownTypes() map[kube.Kind]kube.Type {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
-	return typesOf(c.known)
+	return c.knownTypes
 }
 
-func typesOf(resources map[plan.Kind]*resource) map[plan.Kind]plan.Type {
-	types := make(map[plan.Kind]plan.Type, len(resources))
+func typesOf(resources map[kube.Kind]*resource) map[kube.Kind]kube.Type {
+	types := make(map[kube.Kind]kube.Type, len(resources))
 	for kind, r := range resources {
-		types[kind] = plan.Type{Namespaced: r.namespaced, ByName: r.byName, Resource: r.versions[0].GroupResource().String()}
+		types[kind] = kube.Type{Namespaced: r.namespaced, ByName: r.byName, Resource: r.versions[0].GroupResource().String()}
 	}
 	return types
 }
@@ -143,11 +145,23 @@ func (c *Client) UndiscoveredGroups() sets.Set[string] {
 // ErrNotServed means that discovery does not list the kind.
 var ErrNotServed = errors.New("not served")
 
-func (c *Client) resource(kind plan.Kind) (*resource, error) {
+func (c *Client) resource(kind kube.Kind) (*resource, error) {
 	c.mu.RLock()
 	defer c.mu.RUnlock()
 	if r := c.served[kind]; r != nil {
 		return r, nil
 	}
 	return nil, fmt.Errorf("%s is %w", kind, ErrNotServed)
+}
+
+// Resource returns where a kind is served: under the version that last answered or, if that is served, the wanted apiVersion.
+func (c *Client) Resource(kind kube.Kind, wanted string) (schema.GroupVersionResource, error) {
+	r, err := c.resource(kind)
+	if err != nil {
+		return schema.GroupVersionResource{}, err
+	}
+	if i := slices.IndexFunc(r.versions, func(served schema.GroupVersionResource) bool { return served.GroupVersion().String() == wanted }); i >= 0 {
+		return r.versions[i], nil
+	}
+	return r.version(), nil
 }

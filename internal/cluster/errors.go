@@ -18,8 +18,25 @@ import (
 	utilnet "k8s.io/apimachinery/pkg/util/net"
 	"k8s.io/client-go/rest"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
+
+// What a conditional write can find in place of the object that was read.
+var (
+	ErrChanged = errors.New("the object has changed since it was read")
+	ErrGone    = errors.New("the object is gone")
+)
+
+// Conditional turns the server's answer to a write with preconditions into one of those, where it means that.
+func Conditional(err error) error {
+	switch {
+	case Absent(err):
+		return ErrGone
+	case apierrors.IsConflict(err):
+		return fmt.Errorf("%w: %w", ErrChanged, err)
+	}
+	return err
+}
 
 // explain names which of the usual causes made the first contact fail.
 func explain(err error, config *rest.Config) error {
@@ -79,13 +96,13 @@ func hungUp(failed *url.Error) bool {
 
 // Outage is Unreachable for a request about one kind. If a custom kind answers with an error, the
 // fault may be that of its conversion webhook or its aggregated API alone.
-func Outage(kind plan.Kind, err error) bool {
+func Outage(kind kube.Kind, err error) bool {
 	_, answered := errors.AsType[*apierrors.StatusError](err)
-	return Unreachable(err) && (!answered || !plan.Custom(kind))
+	return Unreachable(err) && (!answered || !kube.Custom(kind))
 }
 
-// absent reports whether the server says that the object is not there. A 404 for its whole type does not.
-func absent(err error) bool {
+// Absent reports whether the server says that the object is not there. A 404 for its whole type does not.
+func Absent(err error) bool {
 	status, ok := errors.AsType[*apierrors.StatusError](err)
 	return ok && apierrors.IsNotFound(err) && !apierrors.IsUnexpectedServerError(err) &&
 		status.ErrStatus.Details != nil && status.ErrStatus.Details.Name != ""

@@ -17,7 +17,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 	"k8s.io/apimachinery/pkg/util/validation/field"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 func answer(code int32, message string) error {
@@ -56,7 +56,7 @@ func TestOnlyTheAuthorizersDenialCountsAsForbidden(t *testing.T) {
 }
 
 func TestAnOutageIsToldFromAnAnswerAndFromOneKindsFault(t *testing.T) {
-	widget := plan.Kind{Group: "example.com", Kind: "Widget"}
+	widget := kube.Kind{Group: "example.com", Kind: "Widget"}
 	for name, c := range map[string]struct {
 		err                     error
 		unreachable, forWidgets bool
@@ -80,7 +80,7 @@ func TestAnOutageIsToldFromAnAnswerAndFromOneKindsFault(t *testing.T) {
 		"no error":                {},
 	} {
 		assert.Equal(t, c.unreachable, Unreachable(c.err), name)
-		assert.Equal(t, c.unreachable, Outage(plan.Pod, c.err), name)
+		assert.Equal(t, c.unreachable, Outage(kube.Pod, c.err), name)
 		assert.Equal(t, c.forWidgets, Outage(widget, c.err), name)
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 // Gap is a part of the cluster that could not be read.
@@ -16,11 +16,11 @@ type Gap struct {
 	Namespace string
 	Err       error
 
-	kind *plan.Kind // the group alone, if discovery failed
+	kind *kube.Kind // the group alone, if discovery failed
 }
 
 // Hides reports whether the gap is why a listing is incomplete.
-func (g Gap) Hides(scope plan.Scope) bool {
+func (g Gap) Hides(scope kube.Scope) bool {
 	if g.kind == nil || g.kind.Group != scope.Kind.Group {
 		return false
 	}
@@ -28,7 +28,7 @@ func (g Gap) Hides(scope plan.Scope) bool {
 }
 
 // OfCustomKind reports whether a CRD or an aggregated API serves what could not be read.
-func (g Gap) OfCustomKind() bool { return g.kind != nil && plan.Custom(*g.kind) }
+func (g Gap) OfCustomKind() bool { return g.kind != nil && kube.Custom(*g.kind) }
 
 // Gaps returns all that could not be read, in no order.
 func (v *View) Gaps() []Gap {

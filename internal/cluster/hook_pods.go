@@ -13,16 +13,16 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/validation"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 // podsOf returns the pods of a Job, or the Pod itself.
-func (c *Client) podsOf(ctx context.Context, o *plan.Object) ([]corev1.Pod, error) {
+func (c *Client) podsOf(ctx context.Context, o *kube.Object) ([]corev1.Pod, error) {
 	options := metav1.ListOptions{Limit: firstPage, LabelSelector: "job-name=" + o.Name}
-	if o.Kind == plan.Pod {
+	if o.Kind == kube.Pod {
 		options = metav1.ListOptions{Limit: firstPage, FieldSelector: fields.OneTermEqualSelector("metadata.name", o.Name).String()}
 	}
-	list, err := c.Core.Pods(o.Namespace).List(ctx, options)
+	list, err := c.core.Pods(o.Namespace).List(ctx, options)
 	if err != nil {
 		return nil, err
 	}
@@ -35,32 +35,32 @@ func (c *Client) podsOf(ctx context.Context, o *plan.Object) ([]corev1.Pod, erro
 
 // UnendedPods returns the pods of any Job of that name, past or present, that have neither succeeded nor failed.
 // A user who may not list pods gets none, because Helm runs a hook without that right.
-func (c *Client) UnendedPods(ctx context.Context, job plan.Ref) (map[types.UID]plan.Ref, error) {
+func (c *Client) UnendedPods(ctx context.Context, job kube.Ref) (map[types.UID]kube.Ref, error) {
 	if len(validation.IsValidLabelValue(job.Name)) > 0 {
 		return nil, nil // no such Job can have been created
 	}
-	list, err := c.Core.Pods(job.Namespace).List(ctx, metav1.ListOptions{Limit: firstPage, LabelSelector: "job-name=" + job.Name})
+	list, err := c.core.Pods(job.Namespace).List(ctx, metav1.ListOptions{Limit: firstPage, LabelSelector: "job-name=" + job.Name})
 	if Forbidden(err) {
 		return nil, nil
 	} else if err != nil {
 		return nil, fmt.Errorf("looking for earlier pods of %s: %w", job, err)
 	}
-	pods := map[types.UID]plan.Ref{}
+	pods := map[types.UID]kube.Ref{}
 	for _, pod := range list.Items {
 		owner, phase := metav1.GetControllerOf(&pod), pod.Status.Phase
 		if owner != nil && owner.Kind == job.Kind.Kind && owner.Name == job.Name && phase != corev1.PodSucceeded && phase != corev1.PodFailed {
-			pods[pod.UID] = plan.Ref{Kind: plan.Pod, Namespace: pod.Namespace, Name: pod.Name}
+			pods[pod.UID] = kube.Ref{Kind: kube.Pod, Namespace: pod.Namespace, Name: pod.Name}
 		}
 	}
 	return pods, nil
 }
 
 // CopyLogs writes the logs of every container of a Job or Pod.
-func (c *Client) CopyLogs(ctx context.Context, o *plan.Object, to io.Writer) error {
+func (c *Client) CopyLogs(ctx context.Context, o *kube.Object, to io.Writer) error {
 	pods, err := c.podsOf(ctx, o)
 	for _, pod := range pods {
 		for _, container := range pod.Spec.Containers {
-			logs, err := c.Core.Pods(pod.Namespace).GetLogs(pod.Name, &corev1.PodLogOptions{Container: container.Name}).Stream(ctx)
+			logs, err := c.core.Pods(pod.Namespace).GetLogs(pod.Name, &corev1.PodLogOptions{Container: container.Name}).Stream(ctx)
 			if err == nil {
 				_, err = io.Copy(to, logs)
 				_ = logs.Close()
@@ -75,7 +75,7 @@ func (c *Client) CopyLogs(ctx context.Context, o *plan.Object, to io.Writer) err
 
 // WhyNotRunning returns the cluster's reason why a Job or Pod has not started, such as a quota that
 // forbids its pod or an image that cannot be pulled. It is empty if there is none, or none can be read.
-func (c *Client) WhyNotRunning(ctx context.Context, o *plan.Object) string {
+func (c *Client) WhyNotRunning(ctx context.Context, o *kube.Object) string {
 	pods, _ := c.podsOf(ctx, o)
 	for _, pod := range pods {
 		for _, condition := range pod.Status.Conditions {
@@ -100,7 +100,7 @@ func (c *Client) WhyNotRunning(ctx context.Context, o *plan.Object) string {
 
 func (c *Client) lastWarning(ctx context.Context, namespace string, uid types.UID) string {
 	about := fields.Set{"involvedObject.uid": string(uid), "type": corev1.EventTypeWarning}
-	events, err := c.Core.Events(namespace).List(ctx, metav1.ListOptions{Limit: firstPage, FieldSelector: about.String()})
+	events, err := c.core.Events(namespace).List(ctx, metav1.ListOptions{Limit: firstPage, FieldSelector: about.String()})
 	if err != nil || len(events.Items) == 0 {
 		return ""
 	}

@@ -11,7 +11,7 @@ import (
 
 // NodeFault describes a node that cannot confirm the end of its pods. It is empty for one that is Ready or cannot be read.
 func (c *Client) NodeFault(ctx context.Context, name string) string {
-	node, err := c.Core.Nodes().Get(ctx, name, metav1.GetOptions{})
+	node, err := c.core.Nodes().Get(ctx, name, metav1.GetOptions{})
 	switch {
 	case apierrors.IsNotFound(err):
 		return "node " + name + ", which does not exist"

@@ -10,7 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 const (
@@ -41,7 +41,7 @@ func Pages[T any](ctx context.Context, options metav1.ListOptions,
 	}
 	var all []T
 	for restarts := 0; ; {
-		bounded, cancel := context.WithTimeout(ctx, requestTimeout)
+		bounded, cancel := context.WithTimeout(ctx, RequestTimeout)
 		items, next, err := page(bounded, options)
 		cancel()
 		switch {
@@ -63,7 +63,7 @@ func Pages[T any](ctx context.Context, options metav1.ListOptions,
 
 // anyVersion tries the kind's other versions when one fails: with its conversion webhook dead, a
 // CRD still serves the version that it stores.
-func anyVersion[T any](c *Client, kind plan.Kind, read func(schema.GroupVersionResource) (T, error)) (T, error) {
+func anyVersion[T any](c *Client, kind kube.Kind, read func(schema.GroupVersionResource) (T, error)) (T, error) {
 	r, err := c.resource(kind)
 	if err != nil {
 		var none T
@@ -71,7 +71,7 @@ func anyVersion[T any](c *Client, kind plan.Kind, read func(schema.GroupVersionR
 	}
 	tried := r.version()
 	result, first := read(tried)
-	if first == nil || absent(first) || apierrors.IsForbidden(first) || Interrupted(first) {
+	if first == nil || Absent(first) || apierrors.IsForbidden(first) || Interrupted(first) {
 		return result, first
 	}
 	for i, version := range r.versions {
@@ -86,23 +86,59 @@ func anyVersion[T any](c *Client, kind plan.Kind, read func(schema.GroupVersionR
 	return result, first
 }
 
-// List returns the objects in the scope that match the label selector.
-func (c *Client) List(ctx context.Context, scope plan.Scope, selector string, depth Depth) ([]*plan.Object, error) {
-	list := func(ctx context.Context) ([]*plan.Object, error) { return c.list(ctx, scope, selector, depth) }
-	if c.shared != nil && !strings.Contains(selector, "name=") { // no other release would ask for one release's records
-		return c.shared.list(ctx, listKey{scope, selector, depth}, list)
-	}
-	return list(ctx)
+// Listing is a request for the objects in a scope.
+type Listing struct {
+	kube.Scope
+	Selector string // of labels
+	Depth    Depth
+	// Release, if set, narrows a listing of Helm's records to those of one release. A round asks for several at once.
+	Release string
+
+	discovery bool // it stands for Discover
 }
 
-func (c *Client) list(ctx context.Context, scope plan.Scope, selector string, depth Depth) ([]*plan.Object, error) {
-	return anyVersion(c, scope.Kind, func(version schema.GroupVersionResource) ([]*plan.Object, error) {
-		page := func(ctx context.Context, options metav1.ListOptions) ([]*plan.Object, string, error) {
+// Listed is the answer to a Listing. Other runs may hold the same objects, so nobody may change one.
+type Listed struct {
+	Objects []*kube.Object
+	Err     error
+}
+
+// List is ListEach for one listing.
+func (c *Client) List(ctx context.Context, listing Listing) ([]*kube.Object, error) {
+	answer := c.ListEach(ctx, []Listing{listing})[0]
+	return answer.Objects, answer.Err
+}
+
+// ListEach sends the listings at once or, if the context has joined Rounds, with the next round.
+func (c *Client) ListEach(ctx context.Context, listings []Listing) []Listed {
+	if m := memberOf(ctx); m != nil && len(listings) > 0 {
+		return m.ask(ctx, c, listings)
+	}
+	return Each(c, listings, func(listing Listing) Listed { return c.listFor(ctx, listing, listing.Release) })
+}
+
+// listFor sends one listing, narrowed to the records of these releases if it is for any.
+func (c *Client) listFor(ctx context.Context, listing Listing, releases ...string) Listed {
+	switch {
+	case listing.discovery:
+		return Listed{Err: c.discover(ctx)}
+	case listing.Release != "" && len(releases) == 1:
+		listing.Selector = "name=" + releases[0] + "," + listing.Selector
+	case listing.Release != "":
+		listing.Selector = "name in (" + strings.Join(releases, ",") + ")," + listing.Selector
+	}
+	objects, err := c.list(ctx, listing.Scope, listing.Selector, listing.Depth)
+	return Listed{objects, err}
+}
+
+func (c *Client) list(ctx context.Context, scope kube.Scope, selector string, depth Depth) ([]*kube.Object, error) {
+	return anyVersion(c, scope.Kind, func(version schema.GroupVersionResource) ([]*kube.Object, error) {
+		page := func(ctx context.Context, options metav1.ListOptions) ([]*kube.Object, string, error) {
 			list, err := c.metadata.Resource(version).Namespace(scope.Namespace).List(ctx, options)
 			if err != nil {
 				return nil, "", err
 			}
-			objects := make([]*plan.Object, len(list.Items))
+			objects := make([]*kube.Object, len(list.Items))
 			for i := range list.Items {
 				objects[i] = fromMetadata(scope.Kind, version, &list.Items[i])
 			}
@@ -111,8 +147,8 @@ func (c *Client) list(ctx context.Context, scope plan.Scope, selector string, de
 		options := metav1.ListOptions{LabelSelector: selector}
 		if depth == Whole {
 			options.Limit = firstPage
-			page = wholePage(c, version, scope.Namespace, func(u *unstructured.Unstructured) (*plan.Object, error) {
-				return fromWhole(scope.Kind, version, u)
+			page = wholePage(c, version, scope.Namespace, func(u *unstructured.Unstructured) (*kube.Object, error) {
+				return FromWhole(scope.Kind, version, u)
 			})
 		}
 		return Pages(ctx, options, page)
@@ -121,7 +157,7 @@ func (c *Client) list(ctx context.Context, scope plan.Scope, selector string, de
 
 // Visit hands over the metadata of each object that matches the selector, and keeps none. If the listing has to
 // start again, it visits some objects twice.
-func (c *Client) Visit(ctx context.Context, scope plan.Scope, selector string, visit func(*plan.Object)) error {
+func (c *Client) Visit(ctx context.Context, scope kube.Scope, selector string, visit func(*kube.Object)) error {
 	r, err := c.resource(scope.Kind)
 	if err != nil {
 		return err
@@ -141,7 +177,7 @@ func (c *Client) Visit(ctx context.Context, scope plan.Scope, selector string, v
 }
 
 // ListAs returns the objects in the scope, decoded into a type that has the fields of interest.
-func ListAs[T any](ctx context.Context, c *Client, scope plan.Scope) ([]*T, error) {
+func ListAs[T any](ctx context.Context, c *Client, scope kube.Scope) ([]*T, error) {
 	return anyVersion(c, scope.Kind, func(version schema.GroupVersionResource) ([]*T, error) {
 		return Pages(ctx, metav1.ListOptions{Limit: firstPage}, wholePage(c, version, scope.Namespace, decode[T]))
 	})
@@ -166,16 +202,16 @@ func wholePage[T any](c *Client, version schema.GroupVersionResource, namespace 
 }
 
 // Get returns the object, or nil if the server says that it is not there.
-func (c *Client) Get(ctx context.Context, ref plan.Ref, depth Depth) (*plan.Object, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+func (c *Client) Get(ctx context.Context, ref kube.Ref, depth Depth) (*kube.Object, error) {
+	ctx, cancel := context.WithTimeout(ctx, RequestTimeout)
 	defer cancel()
-	object, err := anyVersion(c, ref.Kind, func(version schema.GroupVersionResource) (*plan.Object, error) {
+	object, err := anyVersion(c, ref.Kind, func(version schema.GroupVersionResource) (*kube.Object, error) {
 		if depth == Whole {
 			u, err := c.dynamic.Resource(version).Namespace(ref.Namespace).Get(ctx, ref.Name, metav1.GetOptions{})
 			if err != nil {
 				return nil, err
 			}
-			return fromWhole(ref.Kind, version, u)
+			return FromWhole(ref.Kind, version, u)
 		}
 		partial, err := c.metadata.Resource(version).Namespace(ref.Namespace).Get(ctx, ref.Name, metav1.GetOptions{})
 		if err != nil {
@@ -183,17 +219,17 @@ func (c *Client) Get(ctx context.Context, ref plan.Ref, depth Depth) (*plan.Obje
 		}
 		return fromMetadata(ref.Kind, version, partial), nil
 	})
-	if absent(err) {
+	if Absent(err) {
 		return nil, nil
 	}
 	return object, err
 }
 
 // Find is Get by a listing, in full. With no namespace, it returns one of that name from any.
-func (c *Client) Find(ctx context.Context, ref plan.Ref) (*plan.Object, error) {
-	found, err := anyVersion(c, ref.Kind, func(version schema.GroupVersionResource) ([]*plan.Object, error) {
+func (c *Client) Find(ctx context.Context, ref kube.Ref) (*kube.Object, error) {
+	found, err := anyVersion(c, ref.Kind, func(version schema.GroupVersionResource) ([]*kube.Object, error) {
 		return Pages(ctx, metav1.ListOptions{FieldSelector: byName(ref.Name)}, wholePage(c, version, ref.Namespace,
-			func(u *unstructured.Unstructured) (*plan.Object, error) { return fromWhole(ref.Kind, version, u) }))
+			func(u *unstructured.Unstructured) (*kube.Object, error) { return FromWhole(ref.Kind, version, u) }))
 	})
 	if len(found) == 0 {
 		return nil, err
@@ -201,7 +237,7 @@ func (c *Client) Find(ctx context.Context, ref plan.Ref) (*plan.Object, error) {
 	return found[0], nil
 }
 
-func (c *Client) getWhole(ctx context.Context, ref plan.Ref) (*unstructured.Unstructured, error) {
+func (c *Client) getWhole(ctx context.Context, ref kube.Ref) (*unstructured.Unstructured, error) {
 	r, err := c.resource(ref.Kind)
 	if err != nil {
 		return nil, err
@@ -209,16 +245,25 @@ func (c *Client) getWhole(ctx context.Context, ref plan.Ref) (*unstructured.Unst
 	return c.dynamic.Resource(r.version()).Namespace(ref.Namespace).Get(ctx, ref.Name, metav1.GetOptions{})
 }
 
+// GetAs returns one object, decoded into a type that has the fields of interest. The error is the server's if there is none.
+func GetAs[T any](ctx context.Context, c *Client, ref kube.Ref) (*T, error) {
+	u, err := c.getWhole(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	return decode[T](u)
+}
+
 // CheckNamespace returns an error if the namespace does not exist. A user who may not ask gets none.
 func (c *Client) CheckNamespace(ctx context.Context, name string) error {
-	namespace, err := c.Get(ctx, plan.Ref{Kind: plan.Namespace, Name: name}, Metadata)
+	namespace, err := c.Get(ctx, kube.Ref{Kind: kube.Namespace, Name: name}, Metadata)
 	switch {
 	case Forbidden(err):
 		return nil
 	case err != nil:
 		return fmt.Errorf("namespace %q: %w", name, err)
 	case namespace == nil:
-		return fmt.Errorf("namespace %q not found in the cluster at %s", name, c.Config.Host)
+		return fmt.Errorf("namespace %q not found in the cluster at %s", name, c.host)
 	}
 	return nil
 }

@@ -91,6 +91,18 @@ func (t boundedTransport) RoundTrip(request *http.Request) (*http.Response, erro
 
 func (t boundedTransport) WrappedRoundTripper() http.RoundTripper { return t.next }
 
+// readOnlyTransport stands under this package's own clients, whose types have methods that write.
+type readOnlyTransport struct{ next http.RoundTripper }
+
+func (t readOnlyTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	if request.Method != http.MethodGet {
+		return nil, errors.New("a reader tried to send a " + request.Method)
+	}
+	return t.next.RoundTrip(request)
+}
+
+func (t readOnlyTransport) WrappedRoundTripper() http.RoundTripper { return t.next }
+
 // patientLimiter does not give up early on a turn that would come after the deadline. That error would
 // pass for an unreadable type, and the run would carry on with a partial view.
 type patientLimiter struct{ flowcontrol.RateLimiter }

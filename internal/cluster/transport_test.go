@@ -75,7 +75,7 @@ func TestAnExpiredListStartsAgain(t *testing.T) {
 
 func TestA404ForAWholeTypeIsNoAbsence(t *testing.T) {
 	widgets := schema.GroupResource{Group: "example.com", Resource: "widgets"}
-	assert.True(t, absent(apierrors.NewNotFound(widgets, "db")))
-	assert.False(t, absent(apierrors.NewGenericServerResponse(404, "get", widgets, "db", "404 page not found", 0, true)))
-	assert.False(t, absent(apierrors.NewGenericServerResponse(404, "", schema.GroupResource{}, "", "", 0, false)))
+	assert.True(t, Absent(apierrors.NewNotFound(widgets, "db")))
+	assert.False(t, Absent(apierrors.NewGenericServerResponse(404, "get", widgets, "db", "404 page not found", 0, true)))
+	assert.False(t, Absent(apierrors.NewGenericServerResponse(404, "", schema.GroupResource{}, "", "", 0, false)))
 }

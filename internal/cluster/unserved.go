@@ -8,7 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/meta"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 // ErrNotServedYet means that a CRD exists, but discovery does not have its kind. That is so for a
@@ -17,7 +17,7 @@ var ErrNotServedYet = errors.New("is not served yet")
 
 // NoVersionServedError means that a CRD has all of its versions turned off. Its objects are still stored.
 type NoVersionServedError struct {
-	CRD plan.Ref
+	CRD kube.Ref
 	// StorageVersion is the position of the stored version in spec.versions.
 	StorageVersion int
 }
@@ -28,11 +28,11 @@ func (e *NoVersionServedError) Error() string { return e.CRD.String() + " serves
 var errUndiscovered = errors.New("its API does not answer")
 
 // unservedKinds are the kinds that discovery does not list although objects of them may exist, each with the cause.
-type unservedKinds map[plan.Kind]error
+type unservedKinds map[kube.Kind]error
 
 // LearnKinds reads the CRDs of those objects whose kinds are not served, so that KnownTypes has them.
 // It returns an error only if the API server could not be reached.
-func (c *Client) LearnKinds(ctx context.Context, refs sets.Set[plan.Ref]) error {
+func (c *Client) LearnKinds(ctx context.Context, refs sets.Set[kube.Ref]) error {
 	if _, err := c.findUnserved(ctx, c.Types(), refs); !errors.Is(err, ErrNotServedYet) {
 		return err
 	}
@@ -43,10 +43,10 @@ func (c *Client) LearnKinds(ctx context.Context, refs sets.Set[plan.Ref]) error 
 // kind that is known to have neither is left out of the result. It sends no request if all is served.
 //
 // It returns ErrNotServedYet if one of the objects is of a kind that is about to be served, or is that kind's CRD.
-func (c *Client) findUnserved(ctx context.Context, types map[plan.Kind]plan.Type, refs sets.Set[plan.Ref]) (unservedKinds, error) {
+func (c *Client) findUnserved(ctx context.Context, types map[kube.Kind]kube.Type, refs sets.Set[kube.Ref]) (unservedKinds, error) {
 	s := unservedSearch{
 		client: c, refs: refs, found: unservedKinds{},
-		sought: sets.New[plan.Kind](), groups: sets.New[string](), servedResources: sets.New[string](), servedGroups: sets.New[string](),
+		sought: sets.New[kube.Kind](), groups: sets.New[string](), servedResources: sets.New[string](), servedGroups: sets.New[string](),
 	}
 	for kind, served := range types {
 		s.servedResources.Insert(served.Resource)
@@ -57,10 +57,10 @@ func (c *Client) findUnserved(ctx context.Context, types map[plan.Kind]plan.Type
 		switch _, served := types[ref.Kind]; {
 		case !served && undiscovered.Has(ref.Kind.Group):
 			s.found[ref.Kind] = errUndiscovered
-		case !served && plan.Custom(ref.Kind):
+		case !served && kube.Custom(ref.Kind):
 			s.sought.Insert(ref.Kind)
 			s.groups.Insert(ref.Kind.Group)
-		case ref.Kind == plan.CRD && !s.servedResources.Has(ref.Name) && !undiscovered.Has(groupOf(ref.Name)):
+		case ref.Kind == kube.CRD && !s.servedResources.Has(ref.Name) && !undiscovered.Has(groupOf(ref.Name)):
 			s.groups.Insert(groupOf(ref.Name))
 		}
 	}
@@ -80,15 +80,15 @@ func (c *Client) findUnserved(ctx context.Context, types map[plan.Kind]plan.Type
 // unservedSearch moves kinds from sought to found.
 type unservedSearch struct {
 	client *Client
-	refs   sets.Set[plan.Ref]
-	sought sets.Set[plan.Kind]
+	refs   sets.Set[kube.Ref]
+	sought sets.Set[kube.Kind]
 	groups sets.Set[string] // those whose CRDs are worth reading
 	found  unservedKinds
 
 	servedResources, servedGroups sets.Set[string]
 }
 
-func (s *unservedSearch) note(kind plan.Kind, cause error) {
+func (s *unservedSearch) note(kind kube.Kind, cause error) {
 	if s.sought.Has(kind) {
 		s.sought.Delete(kind)
 		s.found[kind] = cause
@@ -99,7 +99,7 @@ func (s *unservedSearch) amongCRDs(ctx context.Context) (notYet error) {
 	if s.groups.Len() == 0 {
 		return nil
 	}
-	crds, err := s.client.List(ctx, plan.Scope{Kind: plan.CRD}, "", Metadata)
+	crds, err := s.client.List(ctx, Listing{Scope: kube.Scope{Kind: kube.CRD}})
 	if err != nil {
 		return err
 	}
@@ -132,7 +132,7 @@ func (s *unservedSearch) amongAPIServices(ctx context.Context) error {
 	if s.sought.Len() == 0 {
 		return nil
 	}
-	apis, err := ListAs[APIService](ctx, s.client, plan.Scope{Kind: plan.APIService})
+	apis, err := ListAs[APIService](ctx, s.client, kube.Scope{Kind: kube.APIService})
 	for _, api := range apis {
 		group := groupOf(api.Name)
 		if api.Spec.Service == nil || (s.servedGroups.Has(group) && meta.IsStatusConditionTrue(api.Status.Conditions, "Available")) {
@@ -152,7 +152,7 @@ func (s *unservedSearch) amongAPIServices(ctx context.Context) error {
 func (v *View) checkServed(ctx context.Context) error {
 	types, undiscovered := v.client.Types(), v.client.UndiscoveredGroups()
 	refs := v.named.Clone()
-	for _, o := range v.Objects {
+	for o := range v.Objects() {
 		if _, served := types[o.Kind]; !served {
 			refs.Insert(o.Ref)
 		}
@@ -167,28 +167,28 @@ func (v *View) checkServed(ctx context.Context) error {
 	for kind := range unserved {
 		v.Unserved[kind] = known[kind]
 	}
-	for _, scopes := range []sets.Set[plan.Scope]{v.Read, v.ByName} {
+	for _, scopes := range []sets.Set[kube.Scope]{v.Read, v.ByName} {
 		for scope := range scopes {
 			if _, served := types[scope.Kind]; !served {
 				scopes.Delete(scope)
 			}
 		}
 	}
-	for uid, o := range v.Objects {
+	for o := range v.Objects() {
 		if _, served := types[o.Kind]; !served && unserved[o.Kind] == nil {
-			v.Remove(uid)
+			v.Remove(o.UID)
 		}
 	}
 	return err
 }
 
 // WhyUnread returns why a listing is not Complete, or nil if it has not been tried.
-func (v *View) WhyUnread(scope plan.Scope) error {
+func (v *View) WhyUnread(scope kube.Scope) error {
 	if cause := v.unserved[scope.Kind]; cause != nil {
 		return cause
 	}
 	if cause := v.Failures[scope]; cause != nil {
 		return cause
 	}
-	return v.Failures[plan.Scope{Kind: scope.Kind}]
+	return v.Failures[kube.Scope{Kind: scope.Kind}]
 }

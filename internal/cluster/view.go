@@ -11,31 +11,32 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
+	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
 )
 
-// View keeps a plan.World up to date with a cluster.
+// View keeps a facts.World up to date with a cluster.
 type View struct {
-	*plan.World
-	Failures map[plan.Scope]error // listings that failed at the last try
-	Lookups  map[plan.Scope]error // owners that could not be looked up at the last try
+	*facts.World
+	Failures map[kube.Scope]error // listings that failed at the last try
+	Lookups  map[kube.Scope]error // owners that could not be looked up at the last try
 
 	client      *Client
 	outage      error // why a read that is under way could not reach the API server
 	unserved    unservedKinds
 	checked     bool // unserved is up to date with Types
-	whole       sets.Set[plan.Kind]
-	named       sets.Set[plan.Ref]
-	unanswered  sets.Set[plan.OwnerKey]
+	whole       sets.Set[kube.Kind]
+	named       sets.Set[kube.Ref]
+	unanswered  sets.Set[kube.OwnerKey]
 	unreadSpecs sets.Set[types.UID] // asked for, and not to be had
 }
 
 // NewView returns an empty view that reads the whole kinds beyond their metadata, and that falls
 // back on the named objects where it may not list.
-func NewView(client *Client, named sets.Set[plan.Ref], whole ...plan.Kind) *View {
+func NewView(client *Client, named sets.Set[kube.Ref], whole ...kube.Kind) *View {
 	v := &View{
-		World: plan.NewWorld(), Failures: map[plan.Scope]error{}, Lookups: map[plan.Scope]error{},
-		client: client, whole: sets.New(whole...), named: named, unanswered: sets.New[plan.OwnerKey](), unreadSpecs: sets.New[types.UID](),
+		World: facts.NewWorld(), Failures: map[kube.Scope]error{}, Lookups: map[kube.Scope]error{},
+		client: client, whole: sets.New(whole...), named: named, unanswered: sets.New[kube.OwnerKey](), unreadSpecs: sets.New[types.UID](),
 	}
 	v.Types, v.Undiscovered = client.Types(), client.UndiscoveredGroups()
 	v.Began, v.Now = client.Now(), client.Now()
@@ -48,7 +49,7 @@ func (v *View) Refresh(ctx context.Context) error {
 	if err := v.client.Discover(ctx); err != nil {
 		return fmt.Errorf("asking which types are served: %w", err)
 	}
-	v.Alive, v.unanswered, v.Lookups = sets.New[types.UID](), sets.New[plan.OwnerKey](), map[plan.Scope]error{}
+	v.Alive, v.unanswered, v.Lookups = sets.New[types.UID](), sets.New[kube.OwnerKey](), map[kube.Scope]error{}
 	clear(v.unreadSpecs)
 	return v.checkServed(ctx)
 }
@@ -65,20 +66,20 @@ func (v *View) CheckServed(ctx context.Context) error {
 // Look lists the scopes again. A kind that is asked for in all namespaces is listed in single ones
 // only if that fails. A listing that fails is noted in Failures, and keeps what was last seen of it.
 // Look returns an error only if the API server could not be reached.
-func (v *View) Look(ctx context.Context, scopes sets.Set[plan.Scope]) error {
-	var first, fallback []plan.Scope
+func (v *View) Look(ctx context.Context, scopes sets.Set[kube.Scope]) error {
+	var first, fallback []kube.Scope
 	for scope := range scopes {
 		switch {
 		case v.Types[scope.Kind].ByName:
-		case scope.Namespace != "" && scopes.Has(plan.Scope{Kind: scope.Kind}):
+		case scope.Namespace != "" && scopes.Has(kube.Scope{Kind: scope.Kind}):
 			fallback = append(fallback, scope)
 		default:
 			first = append(first, scope)
 		}
 	}
 	v.list(ctx, first, v.depth)
-	v.list(ctx, slices.DeleteFunc(fallback, func(scope plan.Scope) bool {
-		if v.Read.Has(plan.Scope{Kind: scope.Kind}) {
+	v.list(ctx, slices.DeleteFunc(fallback, func(scope kube.Scope) bool {
+		if v.Read.Has(kube.Scope{Kind: scope.Kind}) {
 			delete(v.Failures, scope)
 			v.Failed.Delete(scope)
 			return true
@@ -91,7 +92,7 @@ func (v *View) Look(ctx context.Context, scopes sets.Set[plan.Scope]) error {
 }
 
 // noteOutage reports whether the error is the whole API server's. That says nothing of any one listing.
-func (v *View) noteOutage(kind plan.Kind, err error) bool {
+func (v *View) noteOutage(kind kube.Kind, err error) bool {
 	if Outage(kind, err) {
 		v.outage = err
 		return true
@@ -104,63 +105,71 @@ func (v *View) takeOutage() (err error) {
 	return err
 }
 
-func (v *View) depth(kind plan.Kind) Depth { return Depth(v.whole.Has(kind)) }
+func (v *View) depth(kind kube.Kind) Depth { return Depth(v.whole.Has(kind)) }
 
-type listing struct {
-	objects []*plan.Object
-	err     error
+func listingsOf(scopes []kube.Scope, depth func(kube.Kind) Depth) []Listing {
+	listings := make([]Listing, len(scopes))
+	for i, scope := range scopes {
+		listings[i] = Listing{Scope: scope, Depth: depth(scope.Kind)}
+	}
+	return listings
 }
 
-func (v *View) list(ctx context.Context, scopes []plan.Scope, depth func(plan.Kind) Depth) {
+func (v *View) list(ctx context.Context, scopes []kube.Scope, depth func(kube.Kind) Depth) {
 	if len(scopes) == 0 {
 		return
 	}
-	listings := Each(v.client, scopes, func(scope plan.Scope) listing {
-		objects, err := v.client.List(ctx, scope, "", depth(scope.Kind))
-		return listing{objects, err}
-	})
+	listings := v.client.ListEach(ctx, listingsOf(scopes, depth))
 	if ctx.Err() != nil {
 		return
 	}
-	read, seen := sets.New[plan.Scope](), sets.New[types.UID]()
 	for i, scope := range scopes {
-		if v.noteOutage(scope.Kind, listings[i].err) {
+		if v.noteOutage(scope.Kind, listings[i].Err) {
 			continue
 		}
-		if err := listings[i].err; err != nil && !v.withdrawn(ctx, scope, err) {
+		if err := listings[i].Err; err != nil && !v.withdrawn(ctx, scope, err) {
 			v.Failures[scope] = err
-			v.Read.Delete(scope, plan.Scope{Kind: scope.Kind})
+			v.Read.Delete(scope, kube.Scope{Kind: scope.Kind})
 			if v.Failed.Delete(scope); !Forbidden(err) {
 				v.Failed.Insert(scope)
 			}
 			continue
 		}
 		v.Failed.Delete(scope)
-		read.Insert(scope)
 		v.Read.Insert(scope)
 		delete(v.Failures, scope)
-		for _, o := range listings[i].objects {
-			v.Put(o)
-			seen.Insert(o.UID)
+		v.putListing(scope, listings[i].Objects)
+	}
+}
+
+// putListing records all that a scope holds.
+func (v *View) putListing(scope kube.Scope, objects []*kube.Object) {
+	seen := make(map[types.UID]bool, len(objects))
+	for _, o := range objects {
+		if kept := v.Put(o); kept != nil {
+			seen[kept.UID] = true
 		}
 	}
-	for uid, o := range v.Objects {
-		if !seen.Has(uid) && (read.Has(o.Scope()) || read.Has(plan.Scope{Kind: o.Kind})) {
-			v.Remove(uid)
+	if v.Count(scope) == len(seen) {
+		return
+	}
+	for _, o := range v.In(scope) {
+		if !seen[o.UID] {
+			v.Remove(o.UID)
 		}
 	}
 }
 
 // withdrawn reports whether the kind has no objects, because it is not served and nothing defines it. Other views
 // share the client, so it may have discovered since this one did.
-func (v *View) withdrawn(ctx context.Context, scope plan.Scope, err error) bool {
+func (v *View) withdrawn(ctx context.Context, scope kube.Scope, err error) bool {
 	kind := scope.Kind
 	switch _, served := v.Types[kind]; {
 	case v.unserved[kind] != nil, v.Undiscovered.Has(kind.Group), v.client.UndiscoveredGroups().Has(kind.Group):
 		return false
-	case errors.Is(err, ErrNotServed) && (!served || !plan.Custom(kind)):
+	case errors.Is(err, ErrNotServed) && (!served || !kube.Custom(kind)):
 		return true
-	case !plan.Custom(kind), !apierrors.IsNotFound(err) && !errors.Is(err, ErrNotServed):
+	case !kube.Custom(kind), !apierrors.IsNotFound(err) && !errors.Is(err, ErrNotServed):
 		return false
 	}
 	defined, err := v.client.defined(ctx, kind)
@@ -168,56 +177,56 @@ func (v *View) withdrawn(ctx context.Context, scope plan.Scope, err error) bool 
 }
 
 // Get reads one object as a listing would. It changes nothing, so it may be called concurrently.
-func (v *View) Get(ctx context.Context, ref plan.Ref) (*plan.Object, error) {
+func (v *View) Get(ctx context.Context, ref kube.Ref) (*kube.Object, error) {
 	return v.client.Get(ctx, ref, v.depth(ref.Kind))
 }
 
-// Put records an object that has been read.
-func (v *View) Put(o *plan.Object) {
-	if o.UID == "" && v.named.Has(o.Ref) {
-		o.UID = plan.PlaceholderUID(o.Ref)
+// Put records an object that has been read, and returns it as the view now has it. It returns nil for one that it leaves out.
+func (v *View) Put(o *kube.Object) *kube.Object {
+	if o.UID == "" {
+		if !v.named.Has(o.Ref) {
+			return nil // an aggregated API computes it, and no release names it
+		}
+		o = new(*o)
+		o.UID = kube.PlaceholderUID(o.Ref)
 	}
-	known := v.Objects[o.UID]
+	known := v.Object(o.UID)
 	switch {
-	case o.UID == "":
-		return // an aggregated API computes it, and no release names it
 	case known != nil && known.Kind != o.Kind && v.prefers(known, o):
-		return
-	case o.Spec != nil: // read in full
-	case o.Kind == plan.Pod && known != nil:
-		o.Mounts = known.Mounts // a pod's volumes never change
-	case o.Kind == plan.Pod:
+		return nil
+	case known == nil && o.Kind == kube.Pod && o.Spec == nil:
 		v.Mounts.Delete(o.Namespace)
 	}
-	keepSpec(o, known)
-	v.Objects[o.UID] = o
-	v.Gone.Delete(o.UID)
+	o = withKnownSpec(o, known)
+	v.World.Put(o)
+	return o
 }
 
 // prefers chooses between two kinds that serve one object, as OpenShift's Project and Namespace do.
-func (v *View) prefers(known, other *plan.Object) bool {
+func (v *View) prefers(known, other *kube.Object) bool {
 	if v.named.Has(known.Ref) != v.named.Has(other.Ref) {
 		return v.named.Has(known.Ref)
 	}
-	return !plan.Custom(known.Kind) || plan.Custom(other.Kind)
+	return !kube.Custom(known.Kind) || kube.Custom(other.Kind)
 }
 
-// Replace records what a read by name has found: this object, or with nil none.
-func (v *View) Replace(ref plan.Ref, found *plan.Object) {
+// Replace records what a read by name has found: this object, or with nil none. It returns what Put does.
+func (v *View) Replace(ref kube.Ref, found *kube.Object) *kube.Object {
 	if found != nil {
-		v.Put(found)
+		found = v.Put(found)
 	}
-	for uid, o := range v.Objects {
-		if o.Ref == ref && (found == nil || found.UID != uid) {
-			v.Remove(uid)
+	for _, o := range slices.Clone(v.Named(ref)) {
+		if o != found {
+			v.Remove(o.UID)
 		}
 	}
+	return found
 }
 
 // getNamed reads the named objects one by one where there is no listing: the kind has none, or the
 // user's role grants objects by name, which never allows a list.
-func (v *View) getNamed(ctx context.Context, scopes sets.Set[plan.Scope]) {
-	var refs []plan.Ref
+func (v *View) getNamed(ctx context.Context, scopes sets.Set[kube.Scope]) {
+	var refs []kube.Ref
 	for ref := range v.named {
 		scope := ref.Scope()
 		if byName := v.Types[ref.Kind].ByName; scopes.Has(scope) && (byName || Forbidden(v.Failures[scope])) {
@@ -239,12 +248,12 @@ func (v *View) getNamed(ctx context.Context, scopes sets.Set[plan.Scope]) {
 }
 
 type lookup struct {
-	object *plan.Object
+	object *kube.Object
 	err    error
 }
 
-func (v *View) getEach(ctx context.Context, refs []plan.Ref, depth func(plan.Kind) Depth) []lookup {
-	return Each(v.client, refs, func(ref plan.Ref) lookup {
+func (v *View) getEach(ctx context.Context, refs []kube.Ref, depth func(kube.Kind) Depth) []lookup {
+	return Each(v.client, refs, func(ref kube.Ref) lookup {
 		object, err := v.client.Get(ctx, ref, depth(ref.Kind))
 		return lookup{object, err}
 	})

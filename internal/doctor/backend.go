@@ -7,23 +7,22 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 // backendFault says why nothing answers at a Service. It is empty if something may, as at a URL:
 // the API server's network is not ours, so dialling would prove nothing.
-func (e *examination) backendFault(ctx context.Context, service plan.Ref) string {
-	if _, known := e.backends[service]; !known && service != (plan.Ref{}) {
+func (e *examination) backendFault(ctx context.Context, service kube.Ref) string {
+	if _, known := e.backends[service]; !known && service != (kube.Ref{}) {
 		e.backends[service] = e.readBackend(ctx, service)
 	}
 	return e.backends[service]
 }
 
-func (e *examination) readBackend(ctx context.Context, ref plan.Ref) string {
-	service, err := e.client.Core.Services(ref.Namespace).Get(ctx, ref.Name, metav1.GetOptions{})
+func (e *examination) readBackend(ctx context.Context, ref kube.Ref) string {
+	service, err := cluster.GetAs[corev1.Service](ctx, e.client, ref)
 	switch {
 	case apierrors.IsNotFound(err):
 		return ref.Qualified() + " does not exist"
@@ -44,9 +43,9 @@ func (e *examination) readBackend(ctx context.Context, ref plan.Ref) string {
 }
 
 // hasReadyEndpoint asks both APIs: old clusters lack slices, and a slice made by hand has no Endpoints.
-func (e *examination) hasReadyEndpoint(ctx context.Context, service plan.Ref) (bool, error) {
-	if _, served := e.view.Types[plan.EndpointSlice]; served {
-		all, err := cluster.ListAs[discoveryv1.EndpointSlice](ctx, e.client, plan.Scope{Kind: plan.EndpointSlice, Namespace: service.Namespace})
+func (e *examination) hasReadyEndpoint(ctx context.Context, service kube.Ref) (bool, error) {
+	if _, served := e.view.Types[kube.EndpointSlice]; served {
+		all, err := cluster.ListAs[discoveryv1.EndpointSlice](ctx, e.client, kube.Scope{Kind: kube.EndpointSlice, Namespace: service.Namespace})
 		if err != nil {
 			return false, err
 		}
@@ -59,7 +58,8 @@ func (e *examination) hasReadyEndpoint(ctx context.Context, service plan.Ref) (b
 			}
 		}
 	}
-	endpoints, err := e.client.Core.Endpoints(service.Namespace).Get(ctx, service.Name, metav1.GetOptions{})
+	service.Kind = kube.Endpoints
+	endpoints, err := cluster.GetAs[endpointsOfService](ctx, e.client, service)
 	if apierrors.IsNotFound(err) {
 		return false, nil
 	} else if err != nil {
@@ -71,4 +71,11 @@ func (e *examination) hasReadyEndpoint(ctx context.Context, service plan.Ref) (b
 		}
 	}
 	return false, nil
+}
+
+// endpointsOfService is the part of an Endpoints that shows what is ready.
+type endpointsOfService struct {
+	Subsets []struct {
+		Addresses []corev1.EndpointAddress `json:"addresses"`
+	} `json:"subsets"`
 }

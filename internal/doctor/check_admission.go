@@ -11,20 +11,21 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/hint"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 // checkAdmission finds admission webhooks with no backend. The two kinds agree on every field that it reads.
 func (e *examination) checkAdmission(ctx context.Context) {
 	e.waiting("checking admission webhooks")
-	for _, kind := range []plan.Kind{plan.MutatingWebhook, plan.ValidatingWebhook} {
+	for _, kind := range []kube.Kind{kube.MutatingWebhook, kube.ValidatingWebhook} {
 		for _, configuration := range listAll[admissionv1.ValidatingWebhookConfiguration](ctx, e, kind) {
-			e.checkConfiguration(ctx, plan.Ref{Kind: kind, Name: configuration.Name}, configuration)
+			e.checkConfiguration(ctx, kube.Ref{Kind: kind, Name: configuration.Name}, configuration)
 		}
 	}
 }
 
-func (e *examination) checkConfiguration(ctx context.Context, ref plan.Ref, configuration *admissionv1.ValidatingWebhookConfiguration) {
+func (e *examination) checkConfiguration(ctx context.Context, ref kube.Ref, configuration *admissionv1.ValidatingWebhookConfiguration) {
 	var names, dead []string
 	causes, operations := sets.New[string](), sets.New[string]()
 	for _, webhook := range configuration.Webhooks {
@@ -65,7 +66,7 @@ func (e *examination) checkConfiguration(ctx context.Context, ref plan.Ref, conf
 	e.find(Finding{
 		Problem: AdmissionWebhook, Objects: []Object{identify(ref, configuration.UID)},
 		Summary: fmt.Sprintf("%s has no backend, so it refuses every %s that it matches", ref, refused),
-		Cause:   strings.Join(sets.List(causes), "; ") + " (webhook " + plan.Enumerate(dead, 3) + ")",
+		Cause:   strings.Join(sets.List(causes), "; ") + " (webhook " + hint.Enumerate(dead, 3) + ")",
 		Cure:    "Bring the webhook back or, if it is gone for good, run:", Commands: e.kubectl(cure),
 	})
 }

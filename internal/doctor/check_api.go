@@ -11,7 +11,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime/schema"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 // checkAPIServices finds aggregated APIs that do not answer. Discovery shows them even to a user who may not list APIServices.
@@ -19,11 +19,11 @@ func (e *examination) checkAPIServices(ctx context.Context) {
 	causes := map[string]string{}
 	for groupVersion, err := range e.client.Undiscovered() {
 		api := schema.FromAPIVersionAndKind(groupVersion, "")
-		if plan.Custom(api.GroupKind()) && !cluster.Forbidden(err) {
+		if kube.Custom(api.GroupKind()) && !cluster.Forbidden(err) {
 			causes[api.Version+"."+api.Group] = "discovery of " + groupVersion + " failed: " + err.Error()
 		}
 	}
-	for _, api := range listAll[cluster.APIService](ctx, e, plan.APIService) {
+	for _, api := range listAll[cluster.APIService](ctx, e, kube.APIService) {
 		available := meta.FindStatusCondition(api.Status.Conditions, "Available")
 		switch {
 		case api.Spec.Service == nil:
@@ -33,7 +33,7 @@ func (e *examination) checkAPIServices(ctx context.Context) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(causes)) {
-		ref := plan.Ref{Kind: plan.APIService, Name: name}
+		ref := kube.Ref{Kind: kube.APIService, Name: name}
 		e.find(Finding{
 			Problem: UnavailableAPI, Objects: []Object{identify(ref, "")},
 			Summary: ref.String() + " is unavailable, so no namespace can finish deleting", Cause: causes[name],

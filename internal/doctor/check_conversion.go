@@ -7,7 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 // definition is the part of a CRD that says how it converts. The whole type would hold every schema.
@@ -29,13 +29,13 @@ type definition struct {
 // checkConversions finds CRDs whose conversion webhook is dead. Until about 1.32, one of them stalls the whole collector.
 func (e *examination) checkConversions(ctx context.Context) {
 	e.waiting("checking conversion webhooks")
-	for _, crd := range listAll[definition](ctx, e, plan.CRD) {
+	for _, crd := range listAll[definition](ctx, e, kube.CRD) {
 		if crd.Spec.Conversion.Webhook == nil {
 			continue
 		}
 		cause := e.backendFault(ctx, cluster.Backend(crd.Spec.Conversion.Webhook.ClientConfig.Service))
 		if cause == "" {
-			switch err := e.client.ReadEachVersion(ctx, plan.Kind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}); {
+			switch err := e.client.ReadEachVersion(ctx, kube.Kind{Group: crd.Spec.Group, Kind: crd.Spec.Names.Kind}); {
 			case err == nil:
 				continue
 			case !cluster.ConversionFailed(err):
@@ -45,7 +45,7 @@ func (e *examination) checkConversions(ctx context.Context) {
 				cause = err.Error()
 			}
 		}
-		ref := plan.Ref{Kind: plan.CRD, Name: crd.Name}
+		ref := kube.Ref{Kind: kube.CRD, Name: crd.Name}
 		e.find(Finding{
 			Problem: ConversionWebhook, Objects: []Object{identify(ref, crd.UID)},
 			Summary: "The conversion webhook of " + crd.Name + " does not answer, which can stall the garbage collector and namespace deletion",

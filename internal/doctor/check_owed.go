@@ -10,6 +10,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
+	"github.com/helm-tidy/helm-tidy/internal/hint"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
@@ -29,12 +31,12 @@ func (e *examination) checkOwed(ctx context.Context) {
 	if ctx.Err() != nil {
 		return
 	}
-	var dangling, foreground []*plan.Object
+	var dangling, foreground []*kube.Object
 	for _, step := range steps {
-		if e.explained.Insert(step.Ref); step.Action == plan.Free {
-			foreground = append(foreground, step.Object)
+		if e.explained.Insert(step.Object().Ref); step.Action() == plan.Free {
+			foreground = append(foreground, step.Object())
 		} else {
-			dangling = append(dangling, step.Object)
+			dangling = append(dangling, step.Object())
 		}
 	}
 	cause := "the garbage collector is down, stalled or far behind; --probe tests it"
@@ -52,13 +54,13 @@ func (e *examination) checkOwed(ctx context.Context) {
 // owedSteps returns the writes of a sweep that are the collector's to send.
 func (e *examination) owedSteps() []plan.Step {
 	return slices.DeleteFunc(e.observer.Plan().Steps(plan.Rest), func(step plan.Step) bool {
-		return !step.AwaitsCollector || e.explained.Has(step.Ref) || e.mayBeUnknownToCollector(step.Object)
+		return !step.AwaitsCollector() || e.explained.Has(step.Object().Ref) || e.mayBeUnknownToCollector(step.Object())
 	})
 }
 
 // mayBeUnknownToCollector allows for the half minute that the collector takes to learn of a new type.
-func (e *examination) mayBeUnknownToCollector(o *plan.Object) bool {
-	custom := plan.Custom(o.Kind) || slices.ContainsFunc(o.Owners, func(owner plan.Owner) bool { return plan.Custom(owner.Kind) })
+func (e *examination) mayBeUnknownToCollector(o *kube.Object) bool {
+	custom := kube.Custom(o.Kind) || slices.ContainsFunc(o.Owners, func(owner kube.Owner) bool { return kube.Custom(owner.Kind) })
 	return custom && e.view.Now.Sub(o.Created) < e.MinAge
 }
 
@@ -67,22 +69,22 @@ func (e *examination) watch(ctx context.Context, steps []plan.Step) []plan.Step 
 	started := time.Now()
 	for progressed := started; len(steps) > 0 && time.Since(progressed) < e.GCWait; {
 		if time.Since(started) > backlogWaits*e.GCWait && progressed != started {
-			e.warn("The garbage collector is at work, but behind: it still owes %s.", plan.Count(len(steps), "object"))
+			e.warn("The garbage collector is at work, but behind: it still owes %s.", hint.Count(len(steps), "object"))
 			return nil
 		}
-		e.waiting("watching " + plan.Count(len(steps), "object") + " that the garbage collector owes")
+		e.waiting("watching " + hint.Count(len(steps), "object") + " that the garbage collector owes")
 		if cluster.Sleep(ctx, owedPoll) != nil {
 			return nil
 		}
-		scopes, watched := sets.New[plan.Scope](), sets.New[types.UID]()
+		scopes, watched := sets.New[kube.Scope](), sets.New[types.UID]()
 		for _, step := range steps {
-			scopes.Insert(plan.Scope{Kind: step.Kind, Namespace: e.reach()})
-			watched.Insert(step.UID)
+			scopes.Insert(kube.Scope{Kind: step.Object().Kind, Namespace: e.reach()})
+			watched.Insert(step.Object().UID)
 		}
 		if e.outage = e.observer.Look(ctx, scopes); e.outage != nil {
 			return nil
 		}
-		steps = slices.DeleteFunc(e.owedSteps(), func(step plan.Step) bool { return !watched.Has(step.UID) })
+		steps = slices.DeleteFunc(e.owedSteps(), func(step plan.Step) bool { return !watched.Has(step.Object().UID) })
 		if len(steps) < watched.Len() {
 			progressed = time.Now()
 		}
@@ -90,7 +92,7 @@ func (e *examination) watch(ctx context.Context, steps []plan.Step) []plan.Step 
 	return steps
 }
 
-func (e *examination) findOwed(problem Problem, objects []*plan.Object, what, cause string) {
+func (e *examination) findOwed(problem Problem, objects []*kube.Object, what, cause string) {
 	if len(objects) == 0 {
 		return
 	}
@@ -99,8 +101,8 @@ func (e *examination) findOwed(problem Problem, objects []*plan.Object, what, ca
 		finding.Objects = append(finding.Objects, identify(o.Ref, o.UID))
 	}
 	flags := []string{"--min-age 0s"}
-	if slices.ContainsFunc(objects, func(o *plan.Object) bool {
-		return plan.Custom(o.Kind) || slices.Contains([]plan.Kind{plan.Claim, plan.Volume, plan.Secret}, o.Kind)
+	if slices.ContainsFunc(objects, func(o *kube.Object) bool {
+		return kube.Custom(o.Kind) || slices.Contains([]kube.Kind{kube.Claim, kube.Volume, kube.Secret}, o.Kind)
 	}) {
 		finding.Cure, flags = "Some of this may hold data. To do the collector's work all the same, run:", append(flags, "--delete-data")
 	}
@@ -111,7 +113,7 @@ func (e *examination) findOwed(problem Problem, objects []*plan.Object, what, ca
 // warnOfLostOwners is no finding, because the type may be about to come back.
 func (e *examination) warnOfLostOwners() {
 	kinds, names := sets.New[string](), sets.New[string]()
-	for _, o := range e.view.Objects {
+	for o := range e.view.Objects() {
 		for _, owner := range o.Owners {
 			if _, served := e.view.Types[owner.Kind]; !served && !e.view.Undiscovered.Has(owner.Kind.Group) {
 				kinds.Insert(owner.Kind.String())
@@ -121,12 +123,12 @@ func (e *examination) warnOfLostOwners() {
 	}
 	if names.Len() > 0 {
 		e.warn("Neither the collector nor sweep removes an object whose owner's kind is not served (%s): %s.",
-			plan.Enumerate(sets.List(kinds), 3), plan.Enumerate(sets.List(names), 3))
+			hint.Enumerate(sets.List(kinds), 3), hint.Enumerate(sets.List(names), 3))
 	}
 }
 
 // subject names one object or counts several, and adds the verb that agrees.
-func subject(objects []*plan.Object, singular, plural string) string {
+func subject(objects []*kube.Object, singular, plural string) string {
 	if len(objects) == 1 {
 		return objects[0].Qualified() + " " + singular
 	}

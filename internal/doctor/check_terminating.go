@@ -8,14 +8,15 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/helm-tidy/helm-tidy/internal/engine"
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/hint"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 // checkTerminating finds objects whose deletion does not end, with one finding for all that the same thing holds.
 func (e *examination) checkTerminating(ctx context.Context) {
-	account := e.observer.Account(ctx, func(o *plan.Object) bool { return e.view.Now.Sub(o.DeletionTimestamp) >= e.MinAge })
+	account := e.observer.Account(ctx, func(o *kube.Object) bool { return e.view.Now.Sub(o.DeletionTimestamp) >= e.MinAge })
 	var grounds []ground
-	held, actions := map[ground][]*plan.Object{}, map[ground][]action{}
+	held, actions := map[ground][]*kube.Object{}, map[ground][]action{}
 	var young []string
 	for _, o := range account.Terminating {
 		if e.explained.Has(o.Ref) {
@@ -45,11 +46,11 @@ func (e *examination) checkTerminating(ctx context.Context) {
 		}
 	}
 	if len(young) > 0 {
-		e.warn("Terminating, but not yet for --min-age (%s) past any grace period: %s.", e.MinAge, plan.Enumerate(young, 3))
+		e.warn("Terminating, but not yet for --min-age (%s) past any grace period: %s.", e.MinAge, hint.Enumerate(young, 3))
 	}
 }
 
-func (e *examination) findStuck(g ground, objects []*plan.Object, actions []action) {
+func (e *examination) findStuck(g ground, objects []*kube.Object, actions []action) {
 	finding := Finding{Problem: g.problem, Cause: g.cause, Cure: g.cure, Commands: e.kubectl(actions...)}
 	if g.command != "" {
 		finding.Commands = append(finding.Commands, g.command)
@@ -64,12 +65,12 @@ func (e *examination) findStuck(g ground, objects []*plan.Object, actions []acti
 }
 
 // young reports whether the object still has time, or waits only for pods that do.
-func (e *examination) young(o *plan.Object, account *engine.Account) bool {
-	hasTime := func(o *plan.Object) bool { return o.Deleting() && e.view.Now.Sub(o.DeletionTimestamp) < e.MinAge }
+func (e *examination) young(o *kube.Object, account *engine.Account) bool {
+	hasTime := func(o *kube.Object) bool { return o.Deleting() && e.view.Now.Sub(o.DeletionTimestamp) < e.MinAge }
 	if hasTime(o) {
 		return true
 	}
 	awaited := account.Awaited(o)
 	return len(awaited) > 0 && len(o.ControllersFinalizers()) == 0 &&
-		!slices.ContainsFunc(awaited, func(leaf *plan.Object) bool { return leaf.Kind != plan.Pod || !hasTime(leaf) })
+		!slices.ContainsFunc(awaited, func(leaf *kube.Object) bool { return leaf.Kind != kube.Pod || !hasTime(leaf) })
 }

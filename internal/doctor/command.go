@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/helm-tidy/helm-tidy/internal/hint"
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 // namesInCommand keeps a command short enough to be read before it is pasted.
@@ -16,7 +16,7 @@ const namesInCommand = 10
 // action is a kubectl command on one object.
 type action struct {
 	verb  string
-	ref   plan.Ref
+	ref   kube.Ref
 	flags string
 }
 
@@ -25,11 +25,11 @@ func (e *examination) kubectl(actions ...action) []string {
 	var batches []action
 	names := map[action][]string{}
 	for _, a := range actions {
-		batch := action{verb: a.verb, ref: plan.Ref{Namespace: a.ref.Namespace}, flags: a.flags}
+		batch := action{verb: a.verb, ref: kube.Ref{Namespace: a.ref.Namespace}, flags: a.flags}
 		if names[batch] == nil {
 			batches = append(batches, batch)
 		}
-		names[batch] = append(names[batch], plan.Quote(cmp.Or(e.view.Types[a.ref.Kind].Resource, a.ref.Kind.String())+"/"+a.ref.Name))
+		names[batch] = append(names[batch], hint.Quote(cmp.Or(e.view.Types[a.ref.Kind].Resource, a.ref.Kind.String())+"/"+a.ref.Name))
 	}
 	var commands []string
 	for _, batch := range batches {
@@ -64,5 +64,5 @@ func removal(list, key string, names, chosen []string) string {
 				fmt.Sprintf(`{"op":"test","path":"%[1]s/%[2]d%[3]s","value":%[4]q},{"op":"remove","path":"%[1]s/%[2]d"}`, list, i, key, name))
 		}
 	}
-	return "--type json -p " + plan.Quote("["+strings.Join(operations, ",")+"]")
+	return "--type json -p " + hint.Quote("["+strings.Join(operations, ",")+"]")
 }

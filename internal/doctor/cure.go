@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/helm-tidy/helm-tidy/internal/engine"
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 // ground is what the objects of one finding have in common.
@@ -15,7 +15,7 @@ type ground struct {
 }
 
 // cureFor says how to clear one obstacle of a stuck object.
-func (e *examination) cureFor(o *plan.Object, obstacle engine.Obstacle) (ground, []action) {
+func (e *examination) cureFor(o *kube.Object, obstacle engine.Obstacle) (ground, []action) {
 	cured := func(problem Problem, cure string) ground {
 		return ground{problem: problem, cause: obstacle.Detail, cure: cure}
 	}
@@ -47,7 +47,7 @@ func (e *examination) cureFor(o *plan.Object, obstacle engine.Obstacle) (ground,
 		return cured(InUse, "Delete the claim, which this names:"), describe
 	case engine.OtherObjects:
 		// Those that are stuck themselves have findings of their own.
-		if undeleted := slices.DeleteFunc(slices.Clone(obstacle.Awaited), (*plan.Object).Deleting); len(undeleted) > 0 {
+		if undeleted := slices.DeleteFunc(slices.Clone(obstacle.Awaited), (*kube.Object).Deleting); len(undeleted) > 0 {
 			return cured(Waiting, "Nothing has deleted some of these. Cure the findings above, if any, or run:"), each("delete --wait=false", undeleted)
 		}
 		return cured(Waiting, "It goes when they do: cure what holds them. To see them, run:"), each("get", obstacle.Awaited)
@@ -57,7 +57,7 @@ func (e *examination) cureFor(o *plan.Object, obstacle engine.Obstacle) (ground,
 	return cured(Terminating, "Check that the control plane is well. For the events, run:"), describe
 }
 
-func each(verb string, objects []*plan.Object) []action {
+func each(verb string, objects []*kube.Object) []action {
 	actions := make([]action, len(objects))
 	for i, o := range objects {
 		actions[i] = action{verb: verb, ref: o.Ref}

@@ -3,7 +3,7 @@ package doctor
 import (
 	"k8s.io/apimachinery/pkg/types"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/uninstall"
 )
 
@@ -62,10 +62,10 @@ type Object struct {
 }
 
 func (o Object) String() string {
-	return plan.Ref{Kind: plan.Kind{Kind: o.Kind}, Namespace: o.Namespace, Name: o.Name}.Qualified()
+	return kube.Ref{Kind: kube.Kind{Kind: o.Kind}, Namespace: o.Namespace, Name: o.Name}.Qualified()
 }
 
-func identify(ref plan.Ref, uid types.UID) Object {
+func identify(ref kube.Ref, uid types.UID) Object {
 	return Object{Kind: ref.Kind.Kind, Namespace: ref.Namespace, Name: ref.Name, UID: uid}
 }
 

@@ -13,7 +13,10 @@ import (
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
 	"github.com/helm-tidy/helm-tidy/internal/engine"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
+	"github.com/helm-tidy/helm-tidy/internal/plan/rule"
 	"github.com/helm-tidy/helm-tidy/uninstall"
 )
 
@@ -49,9 +52,9 @@ type examination struct {
 	view      *cluster.View // the observer's
 	diagnosis *Diagnosis
 
-	home         *plan.Object // the target's Namespace, if it may be read
-	backends     map[plan.Ref]string
-	explained    sets.Set[plan.Ref] // objects that a finding already covers
+	home         *kube.Object // the target's Namespace, if it may be read
+	backends     map[kube.Ref]string
+	explained    sets.Set[kube.Ref] // objects that a finding already covers
 	outage       error              // the API server stopped answering, which ends the examination
 	probeBlocker string             // a webhook that would refuse to let the probe be removed
 }
@@ -68,7 +71,7 @@ func Examine(ctx context.Context, target uninstall.Target, options Options) *Dia
 	}
 	e := &examination{
 		Target: target, Options: options, diagnosis: newDiagnosis(),
-		backends: map[plan.Ref]string{}, explained: sets.New[plan.Ref](),
+		backends: map[kube.Ref]string{}, explained: sets.New[kube.Ref](),
 	}
 	err := e.run(ctx)
 	slices.SortFunc(e.diagnosis.NotChecked, func(a, b uninstall.NotChecked) int {
@@ -93,12 +96,12 @@ func (e *examination) run(ctx context.Context) (err error) {
 		if err := e.client.CheckNamespace(ctx, e.Namespace); err != nil {
 			return err
 		}
-		if e.home, err = e.client.Get(ctx, plan.Ref{Kind: plan.Namespace, Name: e.Namespace}, cluster.Metadata); err != nil {
+		if e.home, err = e.client.Get(ctx, kube.Ref{Kind: kube.Namespace, Name: e.Namespace}, cluster.Metadata); err != nil {
 			e.notChecked("namespaces", "", err)
 		}
 	}
 	// The collector's work is what a sweep would do. It consults no release record, so none is read.
-	sweep := plan.Task{Mode: plan.SweepAll, Options: plan.Options{DeleteData: true}}
+	sweep := plan.Task{Mode: rule.SweepAll, Options: facts.Options{DeleteData: true}}
 	e.observer = engine.NewObserver(e.client, sweep, engine.NamespaceReach(e.reach()), nil)
 	e.view = e.observer.View()
 
@@ -132,8 +135,8 @@ func (e *examination) survey(ctx context.Context) {
 }
 
 // listAll returns every object of a cluster-scoped kind, and notes a failure as a gap.
-func listAll[T any](ctx context.Context, e *examination, kind plan.Kind) []*T {
-	objects, err := cluster.ListAs[T](ctx, e.client, plan.Scope{Kind: kind})
+func listAll[T any](ctx context.Context, e *examination, kind kube.Kind) []*T {
+	objects, err := cluster.ListAs[T](ctx, e.client, kube.Scope{Kind: kind})
 	if err != nil {
 		e.notChecked(cmp.Or(e.view.Types[kind].Resource, kind.String()), "", err)
 	}

@@ -6,13 +6,10 @@ import (
 	"fmt"
 	"time"
 
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/rand"
-	"k8s.io/client-go/util/retry"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 const (
@@ -56,7 +53,7 @@ func (e *examination) timeCollector(ctx context.Context) (*Probe, error) {
 		return nil, err
 	}
 	// The names are chosen here, so that a create whose reply is lost can still be undone.
-	owner := plan.Ref{Kind: plan.ConfigMap, Namespace: e.Namespace, Name: "helm-tidy-probe-" + rand.String(10)}
+	owner := kube.Ref{Kind: kube.ConfigMap, Namespace: e.Namespace, Name: probePrefix + rand.String(10)}
 	dependent := owner
 	dependent.Name += "-dependent"
 	defer e.cleanUp(ctx, dependent, owner)
@@ -86,7 +83,7 @@ func (e *examination) checkRemovable(ctx context.Context) error {
 		return errors.New(e.probeBlocker + " would refuse to let the probe be deleted")
 	}
 	for _, verb := range []string{"create", "get", "delete"} {
-		if allowed, err := e.client.May(ctx, verb, plan.Scope{Kind: plan.ConfigMap, Namespace: e.Namespace}); err != nil {
+		if allowed, err := e.client.May(ctx, verb, kube.Scope{Kind: kube.ConfigMap, Namespace: e.Namespace}); err != nil {
 			return err
 		} else if !allowed {
 			return fmt.Errorf("you may not %s ConfigMaps there", verb)
@@ -96,28 +93,17 @@ func (e *examination) checkRemovable(ctx context.Context) error {
 }
 
 // abandon leaves a dependent whose owner is gone. It runs to its end, as a cancelled create could land after the clean-up.
-func (e *examination) abandon(ctx context.Context, owner, dependent plan.Ref) error {
+func (e *examination) abandon(ctx context.Context, owner, dependent kube.Ref) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), probeWriteTime)
 	defer cancel()
-	create := func(name string, owners ...metav1.OwnerReference) (*corev1.ConfigMap, error) {
-		return e.client.Core.ConfigMaps(e.Namespace).Create(ctx,
-			&corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: name, OwnerReferences: owners}}, metav1.CreateOptions{})
-	}
-	created, err := create(owner.Name)
-	if err != nil {
-		return err
-	}
-	if _, err := create(dependent.Name, metav1.OwnerReference{APIVersion: "v1", Kind: owner.Kind.Kind, Name: owner.Name, UID: created.UID}); err != nil {
-		return err
-	}
-	return e.remove(ctx, owner)
+	return probeWriter{e.client}.abandon(ctx, owner, dependent)
 }
 
-func (e *examination) cleanUp(ctx context.Context, refs ...plan.Ref) {
+func (e *examination) cleanUp(ctx context.Context, refs ...kube.Ref) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), probeWriteTime)
 	defer cancel()
 	for _, ref := range refs {
-		if err := e.remove(ctx, ref); err != nil {
+		if err := (probeWriter{e.client}).remove(ctx, ref); err != nil {
 			e.explained.Insert(ref)
 			e.find(Finding{
 				Problem: ProbeLeft, Objects: []Object{identify(ref, "")}, Summary: "The probe could not remove its " + ref.Qualified(),
@@ -125,17 +111,4 @@ func (e *examination) cleanUp(ctx context.Context, refs ...plan.Ref) {
 			})
 		}
 	}
-}
-
-func (e *examination) remove(ctx context.Context, ref plan.Ref) error {
-	return retry.OnError(retry.DefaultRetry, func(err error) bool { return errors.Is(err, cluster.ErrChanged) }, func() error {
-		o, err := e.client.Get(ctx, ref, cluster.Metadata)
-		if o == nil {
-			return err
-		}
-		if err := e.client.Delete(ctx, o); !errors.Is(err, cluster.ErrGone) {
-			return err
-		}
-		return nil
-	})
 }

@@ -1,34 +1,34 @@
 package engine
 
 import (
-	"maps"
 	"slices"
 
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
+	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
 )
 
 // awaiting knows, for an object that is being deleted, which others have to go first.
 type awaiting struct {
-	Terminating []*plan.Object
-	dependents  map[types.UID][]*plan.Object
-	inside      map[plan.Ref][]*plan.Object // of a Namespace or a CRD; for a claim, the pods that mount it
+	Terminating []*kube.Object
+	dependents  map[types.UID][]*kube.Object
+	inside      map[kube.Ref][]*kube.Object // of a Namespace or a CRD; for a claim, the pods that mount it
 }
 
-func newAwaiting(world *plan.World) *awaiting {
-	c := &awaiting{dependents: map[types.UID][]*plan.Object{}, inside: map[plan.Ref][]*plan.Object{}}
-	for _, o := range slices.SortedFunc(maps.Values(world.Objects), func(a, b *plan.Object) int { return a.Compare(b.Ref) }) {
+func newAwaiting(world *facts.World) *awaiting {
+	c := &awaiting{dependents: map[types.UID][]*kube.Object{}, inside: map[kube.Ref][]*kube.Object{}}
+	for _, o := range slices.SortedFunc(world.Objects(), func(a, b *kube.Object) int { return a.Compare(b.Ref) }) {
 		if o.Deleting() {
 			c.Terminating = append(c.Terminating, o)
 		}
 		for _, owner := range o.Owners {
 			c.dependents[owner.UID] = append(c.dependents[owner.UID], o)
 		}
-		holders := []plan.Ref{{Kind: plan.Namespace, Name: o.Namespace}, {Kind: plan.CRD, Name: world.Types[o.Kind].Resource}}
+		holders := []kube.Ref{{Kind: kube.Namespace, Name: o.Namespace}, {Kind: kube.CRD, Name: world.Types[o.Kind].Resource}}
 		for _, claim := range o.Mounts {
-			holders = append(holders, plan.Ref{Kind: plan.Claim, Namespace: o.Namespace, Name: claim})
+			holders = append(holders, kube.Ref{Kind: kube.Claim, Namespace: o.Namespace, Name: claim})
 		}
 		for _, holder := range holders {
 			c.inside[holder] = append(c.inside[holder], o)
@@ -37,7 +37,7 @@ func newAwaiting(world *plan.World) *awaiting {
 	return c
 }
 
-func (c *awaiting) directly(o *plan.Object) []*plan.Object {
+func (c *awaiting) directly(o *kube.Object) []*kube.Object {
 	switch {
 	case !o.Deleting():
 		return nil
@@ -48,8 +48,8 @@ func (c *awaiting) directly(o *plan.Object) []*plan.Object {
 }
 
 // Awaited follows the waiting down to the objects that wait for no other.
-func (c *awaiting) Awaited(o *plan.Object) []*plan.Object {
-	var leaves []*plan.Object
+func (c *awaiting) Awaited(o *kube.Object) []*kube.Object {
+	var leaves []*kube.Object
 	seen := sets.New(o.UID)
 	for queue := slices.Clone(c.directly(o)); len(queue) > 0; queue = queue[1:] {
 		if next := queue[0]; !seen.Has(next.UID) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
@@ -20,17 +21,17 @@ func (e *Engine) deleteStorageNamespace(ctx context.Context) (time.Duration, err
 	}
 	return e.drive(ctx, plan.StorageNamespace, func(stage plan.Stage) bool {
 		return !slices.ContainsFunc(e.plan.Pending(stage), func(v *plan.Verdict) bool {
-			return v.Kind == plan.Namespace && !v.Deleting() && !e.view.Traced[v.UID].Sent
+			return v.Kind == kube.Namespace && !v.Deleting() && !e.view.Traced[v.UID].Sent
 		})
 	}, ClosingRecord)
 }
 
 func (e *Engine) closeRecord(ctx context.Context) error {
 	namespaceGoes := e.storageNamespaceDeleted()
-	if !namespaceGoes && e.recordNeeded() {
+	if e.Record.Closer == nil || (!namespaceGoes && e.recordNeeded()) {
 		return e.enter(ctx, Finished)
 	}
-	purged, err := e.Record.Finish(ctx)
+	purged, err := e.Record.Closer.Finish(ctx)
 	switch {
 	case errors.Is(err, ErrReadOnly):
 		e.notify(Warning, "The history of \""+e.task.Release.Name+"\" is kept, but does not show it as uninstalled, because "+err.Error()+".")
@@ -46,9 +47,22 @@ func (e *Engine) closeRecord(ctx context.Context) error {
 
 func (e *Engine) storageNamespaceDeleted() bool {
 	for _, entry := range e.ledger.entries {
-		if entry.Kind == plan.Namespace && entry.Stage == plan.StorageNamespace && entry.Going() {
+		if entry.Kind == kube.Namespace && entry.Stage == plan.StorageNamespace && entry.Going() {
 			return true
 		}
 	}
 	return false
+}
+
+// barReinstall lasts while claims go. A new release would reuse them unchanged, so no precondition could notice it.
+func (e *Engine) barReinstall(ctx context.Context) error {
+	if e.Record.Closer == nil {
+		return nil
+	}
+	claimsGo := slices.ContainsFunc(e.plan.Pending(plan.Hooks), func(v *plan.Verdict) bool { return v.Kind == kube.Claim })
+	err := e.Record.Closer.BarReinstall(ctx, claimsGo)
+	if errors.Is(err, ErrPurged) || errors.Is(err, ErrReadOnly) {
+		return nil // the check before each batch still applies
+	}
+	return err
 }

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
@@ -64,16 +65,16 @@ func (e *Engine) lookAtAwaited(ctx context.Context, stage plan.Stage) error {
 	if e.phase.RecordPurged() { // only the Namespace is awaited, and the right to read in it may have gone
 		return nil
 	}
-	return e.Record.Check(ctx)
+	return e.check(ctx)
 }
 
 // awaited returns the listings that hold what is awaited.
-func (e *Engine) awaited(stage plan.Stage) sets.Set[plan.Scope] {
-	scopes := sets.New[plan.Scope]()
+func (e *Engine) awaited(stage plan.Stage) sets.Set[kube.Scope] {
+	scopes := sets.New[kube.Scope]()
 	for _, v := range e.plan.Verdicts {
-		if v.Going() && v.Wait == nil && (v.Stage <= stage || v.Deleting() || e.tries[v.UID] > 0 || e.plan.Follows(v)) {
+		if v.Going() && v.Wait == nil && (v.Stage <= stage || v.Deleting() || e.tries[v.UID] > 0 || v.FollowsOwner()) {
 			scopes.Insert(v.Scope())
-		} else if v.Wait != nil && v.Wait.For.Kind == plan.Volume {
+		} else if v.Wait != nil && v.Wait.For.Kind == kube.Volume {
 			scopes.Insert(v.Wait.For.Scope())
 		}
 	}
@@ -112,7 +113,7 @@ func (e *Engine) blocked() bool {
 // unsent, because the operator that refuses it may have to agree to it. The release's own webhooks have gone by then.
 func (e *Engine) allSent(stage plan.Stage) bool {
 	return !slices.ContainsFunc(e.plan.Steps(stage), func(step plan.Step) bool {
-		return step.Stage == stage && step.Action == plan.Delete && !step.AwaitsCollector && !step.Deleting() && !e.view.Traced[step.UID].Sent
+		return step.Verdict().Stage == stage && step.BeginsDelete() && !e.view.Traced[step.Object().UID].Sent
 	})
 }
 
@@ -130,7 +131,7 @@ func (e *Engine) idle(stage plan.Stage) bool {
 			}
 			return !first.Deleting() || e.view.Now.Sub(first.DeletionTimestamp) < hookLiftsAfter || !e.plan.PostDeleteHookMayLift(first)
 		}
-		return v.Kind == plan.Pod && v.GracePeriod > 0 && v.DeletionTimestamp.After(e.view.Now)
+		return v.Kind == kube.Pod && v.GracePeriod > 0 && v.DeletionTimestamp.After(e.view.Now)
 	})
 }
 
@@ -140,6 +141,6 @@ func (e *Engine) hopeless(stage plan.Stage) bool {
 	steps := e.plan.Steps(stage)
 	return (len(steps) > 0 || e.heldByForbiddenKind(stage)) && !slices.ContainsFunc(e.plan.Pending(stage), (*plan.Verdict).Deleting) &&
 		!slices.ContainsFunc(steps, func(step plan.Step) bool {
-			return step.AwaitsCollector || !cluster.Forbidden(e.ledger.entries[step.UID].refusal)
+			return step.AwaitsCollector() || !cluster.Forbidden(e.ledger.entries[step.Object().UID].refusal)
 		})
 }

@@ -16,6 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
+	"github.com/helm-tidy/helm-tidy/internal/engine/internal/write"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
@@ -28,8 +29,8 @@ type Config struct {
 
 	// CollectorWait is how long the garbage collector gets, in all, before the engine does its work.
 	CollectorWait time.Duration
-	// SkipHooks leaves the delete hooks out.
-	SkipHooks bool
+	// Backlog, if set, is shared by the runs that wait for the same collector.
+	Backlog *Backlog
 	// PretendGone are objects that a dry run plans without.
 	PretendGone sets.Set[types.UID]
 
@@ -43,6 +44,7 @@ type Config struct {
 type Engine struct {
 	Config
 	*Observer
+	gate *write.Gate
 
 	phase      Phase
 	phaseBegan time.Time
@@ -67,16 +69,21 @@ type Engine struct {
 func New(client *cluster.Client, config Config) *Engine {
 	e := &Engine{
 		Config: config, Observer: NewObserver(client, config.Task, config.Reach, config.Others),
-		journal: config.Record.Journal(), ledger: newLedger(), pace: newPace(), patience: patience{budget: config.CollectorWait},
+		gate: write.New(client), ledger: newLedger(), pace: newPace(), patience: patience{budget: config.CollectorWait},
 	}
 	e.pretendGone = config.PretendGone
 	e.onLook = func() { e.tries = map[types.UID]int{} }
-	e.onPlan = func() { e.ledger.record(e.plan, e.view.World) }
-	if e.journal != nil {
+	e.onPlan = func() {
+		e.ledger.record(e.plan, e.view.World)
+		e.reportBacklog()
+	}
+	if config.Backlog == nil {
+		e.Backlog = &Backlog{}
+	}
+	if config.Record.Journal != nil {
+		e.journal = new(config.Record.Journal.Load())
 		e.journal.Cascade = config.Task.Cascade
-		for uid := range e.journal.Traced {
-			e.view.Traced[uid] = plan.Trace{Journaled: true}
-		}
+		e.view.Recall(e.journal.Notes)
 	}
 	e.loadHooks()
 	return e
@@ -126,10 +133,11 @@ func (e *Engine) Step(ctx context.Context) (time.Duration, error) {
 
 // StepUntil steps, and sleeps in between, until the run has reached such a phase.
 func (e *Engine) StepUntil(ctx context.Context, reached func(Phase) bool) error {
+	defer e.Backlog.set(e, 0)
 	for !reached(e.phase) {
 		wait, err := e.Step(ctx)
 		if err == nil && wait > 0 {
-			err = cluster.Sleep(ctx, wait)
+			err = cluster.Pause(ctx, wait)
 		}
 		if err != nil {
 			return err

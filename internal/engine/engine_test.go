@@ -9,7 +9,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/reason"
 )
 
 func TestARunPassesThroughThePhasesAndJournalsEachBeforeItsWrites(t *testing.T) {
@@ -81,7 +81,7 @@ func TestAHookThatWouldReplaceAStrangersObjectIsRefusedBeforeAnyWrite(t *testing
 		assert.Len(t, f.Plan().HookConflicts, 1)
 		assert.Empty(t, f.server.writes)
 
-		f.config.SkipHooks = true
+		f.config.Record.Hooks = nil
 		f.start()
 		require.NoError(t, f.run())
 		assert.Equal(t, []string{"web"}, f.server.deletes())
@@ -118,7 +118,7 @@ func TestADeleteThatRBACForbidsEndsTheRunAndKeepsTheRecord(t *testing.T) {
 		assert.Equal(t, 1, f.server.count("DELETE web"))
 		assert.NotContains(t, f.server.writes, "purge")
 		remains := f.outcome("web").Remains
-		assert.Equal(t, plan.ReasonDeleteRefused, remains.Reason)
+		assert.Equal(t, reason.DeleteRefused, remains.Reason)
 		assert.True(t, remains.NeedsOtherUser)
 	})
 }

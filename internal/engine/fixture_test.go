@@ -14,10 +14,13 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
+	"github.com/helm-tidy/helm-tidy/internal/inventory"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/plan/rule"
 )
 
-var shop = plan.ReleaseID{Name: "shop", Namespace: "demo"}
+var shop = kube.ReleaseID{Name: "shop", Namespace: "demo"}
 
 // fixture is an uninstall of the release shop, on a fake server and by synctest's clock. Waiting takes no real time, and
 // durations are exact.
@@ -36,10 +39,11 @@ func withFixture(t *testing.T, test func(*testing.T, *fixture)) {
 	synctest.Test(t, func(t *testing.T) {
 		f := &fixture{t: t, server: &fakeServer{objects: map[string]*metav1.ObjectMeta{}, refusals: map[string]*apierrors.StatusError{}}}
 		f.record = &fakeRecord{server: f.server, hooks: map[Phase][]*Hook{}}
-		release := &plan.Inventory{
-			ReleaseID: shop, StorageNamespace: shop.Namespace, Manifest: map[plan.Ref]plan.Listing{}, Hooks: map[plan.Ref]plan.Hook{},
+		release := &inventory.Inventory{
+			ReleaseID: shop, StorageNamespace: shop.Namespace, Manifest: map[kube.Ref]inventory.Listing{}, Hooks: map[kube.Ref]inventory.Hook{},
 		}
-		f.config = Config{Task: plan.Task{Mode: plan.Uninstall, Release: release}, Record: f.record, Others: noOtherReleases{}}
+		f.config = Config{Task: plan.Task{Mode: rule.Uninstall, Release: release}, Others: noOtherReleases{}}
+		f.config.Record = Record{Check: f.record.Check, Journal: f.record, Hooks: f.record, Closer: f.record}
 		f.config.Notify = func(level Level, message string) {
 			if level == Warning {
 				f.warnings = append(f.warnings, message)
@@ -49,13 +53,13 @@ func withFixture(t *testing.T, test func(*testing.T, *fixture)) {
 	})
 }
 
-func configMapRef(name string) plan.Ref {
-	return plan.Ref{Kind: plan.ConfigMap, Namespace: shop.Namespace, Name: name}
+func configMapRef(name string) kube.Ref {
+	return kube.Ref{Kind: kube.ConfigMap, Namespace: shop.Namespace, Name: name}
 }
 
 // installed adds a ConfigMap to the manifest and to the cluster.
 func (f *fixture) installed(name string, finalizers ...string) *metav1.ObjectMeta {
-	f.config.Task.Release.Manifest[configMapRef(name)] = plan.Listing{Latest: true}
+	f.config.Task.Release.Manifest[configMapRef(name)] = inventory.Listing{Latest: true}
 	return f.server.put(metav1.ObjectMeta{Name: name, Finalizers: finalizers, Annotations: map[string]string{
 		"meta.helm.sh/release-name": shop.Name, "meta.helm.sh/release-namespace": shop.Namespace,
 	}})
@@ -72,9 +76,9 @@ func (f *fixture) hook(phase Phase, name string) {
 	object := &unstructured.Unstructured{Object: map[string]any{"apiVersion": "v1", "kind": "ConfigMap"}}
 	object.SetName(name)
 	object.SetAnnotations(map[string]string{"helm.sh/hook": phaseNames[phase]})
-	f.config.Task.Release.Hooks[configMapRef(name)] = plan.Hook{PostDelete: phase == PostDeleteHooks}
+	f.config.Task.Release.Hooks[configMapRef(name)] = inventory.Hook{PostDelete: phase == PostDeleteHooks}
 	f.record.hooks[phase] = append(f.record.hooks[phase], &Hook{
-		Objects: []*unstructured.Unstructured{object}, Policy: plan.DeletePolicy{BeforeCreation: true},
+		Objects: []*unstructured.Unstructured{object}, Policy: inventory.DeletePolicy{BeforeCreation: true},
 	})
 }
 
@@ -151,7 +155,7 @@ type fakeRecord struct {
 
 func (r *fakeRecord) Check(context.Context) error              { return r.checkErr }
 func (r *fakeRecord) BarReinstall(context.Context, bool) error { return nil }
-func (r *fakeRecord) Journal() *Journal                        { return new(r.journal) }
+func (r *fakeRecord) Load() Journal                            { return r.journal }
 func (r *fakeRecord) DeleteHooks(phase Phase) []*Hook          { return r.hooks[phase] }
 
 // Save counts as a write only if the phase is new.
@@ -181,6 +185,6 @@ func (noOtherReleases) Want(sets.Set[string]) bool    { return false }
 func (noOtherReleases) Complete() bool                { return true }
 func (noOtherReleases) Gaps() []cluster.Gap           { return nil }
 
-func (noOtherReleases) Inventories() ([]*plan.Inventory, sets.Set[string]) {
+func (noOtherReleases) Inventories() ([]*inventory.Inventory, sets.Set[string]) {
 	return nil, sets.New("")
 }

@@ -4,17 +4,21 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
+	"github.com/helm-tidy/helm-tidy/internal/inventory"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
 	"github.com/helm-tidy/helm-tidy/internal/spec"
 )
 
 // Hook is a delete hook.
 type Hook struct {
 	Objects []*unstructured.Unstructured // one, or the items of a List
-	Policy  plan.DeletePolicy
+	Policy  inventory.DeletePolicy
 	// These are its helm.sh/hook-output-log-policy.
 	LogOnSuccess, LogOnFailure bool
 	// LastRun is the engine's to update, and the Record's to store.
@@ -24,7 +28,7 @@ type Hook struct {
 // HookError says why a delete hook has failed, or has not finished.
 type HookError struct {
 	Phase Phase
-	Ref   plan.Ref
+	Ref   kube.Ref
 	// Unfinished is true if the hook may still succeed.
 	Unfinished bool
 	Err        error
@@ -39,7 +43,7 @@ func (e *HookError) Error() string {
 
 func (e *HookError) Unwrap() error { return e.Err }
 
-func describeHook(phase Phase, ref plan.Ref) string {
+func describeHook(phase Phase, ref kube.Ref) string {
 	if phase == PreDeleteHooks {
 		return "pre-delete hook " + ref.String()
 	}
@@ -56,8 +60,8 @@ func (e *Engine) hooksDone(phase Phase) int {
 }
 
 // refOf places a hook's object as Helm does. The name is empty if the object has a generateName instead.
-func (e *Engine) refOf(object *unstructured.Unstructured) (ref plan.Ref, served bool) {
-	ref = plan.Ref{Kind: plan.KindOf(object.GetAPIVersion(), object.GetKind()), Name: object.GetName()}
+func (e *Engine) refOf(object *unstructured.Unstructured) (ref kube.Ref, served bool) {
+	ref = kube.Ref{Kind: kube.KindOf(object.GetAPIVersion(), object.GetKind()), Name: object.GetName()}
 	kind, served := e.view.Types[ref.Kind]
 	if kind.Namespaced || !served {
 		ref.Namespace = cmp.Or(object.GetNamespace(), e.task.Release.Namespace)
@@ -80,7 +84,7 @@ func (e *Engine) eachDue(visit func(*Hook, *unstructured.Unstructured)) {
 
 // updateDueHooks tells the planner which objects the hooks are going to create.
 func (e *Engine) updateDueHooks() {
-	due := map[plan.Ref]plan.DeletePolicy{}
+	due := map[kube.Ref]inventory.DeletePolicy{}
 	e.eachDue(func(hook *Hook, object *unstructured.Unstructured) {
 		ref, _ := e.refOf(object)
 		if _, earlier := due[ref]; !earlier && ref.Name != "" {
@@ -94,16 +98,34 @@ func (e *Engine) updateDueHooks() {
 func (e *Engine) ForeseeHooks(ctx context.Context) error {
 	e.eachDue(func(hook *Hook, object *unstructured.Unstructured) {
 		ref, served := e.refOf(object)
-		if start, _ := e.plan.StartHook(ref); !served || start == plan.HookUsesExisting {
+		if start, _ := e.plan.StartHook(ref, object); !served || start == plan.HookUsesExisting {
 			return
 		}
 		ref.Name = cmp.Or(ref.Name, object.GetGenerateName())
-		foreseen := &plan.Object{
-			Ref: ref, APIVersion: object.GetAPIVersion(), UID: plan.PlaceholderUID(ref), GenerateName: object.GetGenerateName(),
+		foreseen := &kube.Object{
+			Ref: ref, APIVersion: object.GetAPIVersion(), UID: kube.PlaceholderUID(ref), GenerateName: object.GetGenerateName(),
 			Created: e.view.Now, Labels: object.GetLabels(), Annotations: object.GetAnnotations(), Spec: spec.Read(ref.Kind, object),
 		}
 		e.pretendCreated = append(e.pretendCreated, foreseen)
-		e.view.CreatedHooks[foreseen.UID] = plan.CreatedHook{Expired: hook.Policy.OnSuccess}
+		e.view.CreatedHooks[foreseen.UID] = facts.CreatedHook{Expired: hook.Policy.OnSuccess}
 	})
 	return e.replan(ctx)
 }
+
+// HookRun is the latest run of a hook.
+type HookRun struct {
+	State          HookState
+	Started, Ended time.Time
+	// ByUninstall is true if it is known to have run as a delete hook, and not for another of its events.
+	ByUninstall bool
+}
+
+// HookState is how far a hook's run has come. The values are Helm's.
+type HookState string
+
+// The states.
+const (
+	HookRunning   HookState = "Running"
+	HookSucceeded HookState = "Succeeded"
+	HookFailed    HookState = "Failed"
+)

@@ -9,25 +9,23 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
 )
 
-const (
-	// preDeleteHookLasts is how long a pre-delete hook of an earlier run counts while the release has lost nothing. The
-	// release has gone on running since, so an older backup is not the one that this uninstall should leave.
-	preDeleteHookLasts = time.Hour
-	// clockSlack is how far the time in a record may be ahead of the API server's stamp on an object.
-	clockSlack = 2 * time.Second
-)
+// preDeleteHookLasts is how long a pre-delete hook of an earlier run counts while the release has lost nothing. The
+// release has gone on running since, so an older backup is not the one that this uninstall should leave.
+const preDeleteHookLasts = time.Hour
 
 // loadHooks leaves out the phases whose hooks an earlier run has finished. If that run may have begun to delete,
 // only the survey can tell whether the pre-delete hooks are due.
 func (e *Engine) loadHooks() {
 	e.hooks = map[Phase][]*Hook{}
-	if e.SkipHooks || e.journal == nil {
+	if e.Record.Hooks == nil || e.journal == nil {
 		return
 	}
-	if hooks := e.Record.DeleteHooks(PostDeleteHooks); e.journal.Phase <= PostDeleteHooks && e.hooksDone(PostDeleteHooks) < len(hooks) {
+	if hooks := e.Record.Hooks.DeleteHooks(PostDeleteHooks); e.journal.Phase <= PostDeleteHooks && e.hooksDone(PostDeleteHooks) < len(hooks) {
 		e.hooks[PostDeleteHooks] = hooks
 	}
 	if !e.journal.Phase.DeletesBegun() && e.journal.Helm == HelmNotBegun {
@@ -37,7 +35,7 @@ func (e *Engine) loadHooks() {
 
 // reconsiderPreDeleteHooks makes them due if the earlier uninstall has deleted nothing after all.
 func (e *Engine) reconsiderPreDeleteHooks(ctx context.Context) error {
-	if e.SkipHooks || e.journal == nil || e.hooks[PreDeleteHooks] != nil || len(e.Record.DeleteHooks(PreDeleteHooks)) == 0 {
+	if e.Record.Hooks == nil || e.journal == nil || e.hooks[PreDeleteHooks] != nil || len(e.Record.Hooks.DeleteHooks(PreDeleteHooks)) == 0 {
 		return nil
 	}
 	gone, live := e.plan.ManifestCensus()
@@ -61,7 +59,7 @@ func (e *Engine) reconsiderPreDeleteHooks(ctx context.Context) error {
 
 // loadPreDeleteHooks sets the journal to the hooks that still count as done. They run in order, so none counts after one that does not.
 func (e *Engine) loadPreDeleteHooks() {
-	hooks, done := e.Record.DeleteHooks(PreDeleteHooks), 0
+	hooks, done := e.Record.Hooks.DeleteHooks(PreDeleteHooks), 0
 	for position, hook := range hooks {
 		journaled := e.journal.Phase == PreDeleteHooks &&
 			(position < e.journal.HooksDone || (position == e.journal.HooksDone && hook.LastRun.State == HookRunning))
@@ -89,26 +87,26 @@ func (e *Engine) stillCounts(phase Phase, ended time.Time) bool {
 
 func (h *Hook) runs() bool {
 	return slices.ContainsFunc(h.Objects, func(object *unstructured.Unstructured) bool {
-		return plan.Runs(plan.KindOf(object.GetAPIVersion(), object.GetKind()))
+		return kube.Runs(kube.KindOf(object.GetAPIVersion(), object.GetKind()))
 	})
 }
 
 // startedEarlier reports whether an earlier uninstall created the object for the hook in hand, and did not see it end.
-func (e *Engine) startedEarlier(o *plan.Object) bool {
+func (e *Engine) startedEarlier(o *kube.Object) bool {
 	run := e.hookRun
 	last := run.hook().LastRun
 	// The record has one run for a hook of both events, and only the journal can tell which that was.
-	ambiguous := e.phase == PostDeleteHooks && slices.Contains(e.Record.DeleteHooks(PreDeleteHooks), run.hook())
+	ambiguous := e.phase == PostDeleteHooks && slices.Contains(e.Record.Hooks.DeleteHooks(PreDeleteHooks), run.hook())
 	ours := (last.ByUninstall && !ambiguous) || (e.phase == PostDeleteHooks && run.position == run.resumeAt)
-	return ours && last.State == HookRunning && !o.Created.Before(last.Started.Add(-clockSlack))
+	return ours && last.State == HookRunning && !o.Created.Before(last.Started.Add(-kube.ClockSlack))
 }
 
 // generatedEarlier returns the object that an earlier uninstall created for the hook in hand, which has a generateName.
-func (e *Engine) generatedEarlier(ref plan.Ref) *plan.Object {
+func (e *Engine) generatedEarlier(ref kube.Ref) *kube.Object {
 	for _, v := range e.plan.Verdicts {
 		_, byThisRun := e.view.CreatedHooks[v.UID]
-		if v.Scope() == ref.Scope() && v.GenerateName == e.hookRun.manifest().GetGenerateName() && v.Proof == plan.ProofHook && !byThisRun &&
-			e.view.Objects[v.UID] != nil && e.startedEarlier(v.Object) {
+		if v.Scope() == ref.Scope() && v.GenerateName == e.hookRun.manifest().GetGenerateName() && v.Proof.Is(facts.Hook) && !v.Proof.Is(facts.ByDeletePolicy) && !byThisRun &&
+			e.view.Object(v.UID) != nil && e.startedEarlier(v.Object) {
 			return v.Object
 		}
 	}
@@ -118,7 +116,7 @@ func (e *Engine) generatedEarlier(ref plan.Ref) *plan.Object {
 // takeOver deals with a Job or Pod of the hook in hand that is there already. One that still runs is never replaced:
 // it stands for the hook if an uninstall started it, and otherwise has to end first. One that succeeded unobserved
 // counts as the hook's run. If takeOver neither waits nor passes the object, the hook has to start anew.
-func (e *Engine) takeOver(ctx context.Context, live *plan.Object) (time.Duration, error) {
+func (e *Engine) takeOver(ctx context.Context, live *kube.Object) (time.Duration, error) {
 	run := e.hookRun
 	progress, err := e.client.Progress(ctx, live.Ref)
 	switch ours := e.startedEarlier(live); {
@@ -145,24 +143,24 @@ func (r *hookRun) repeatedAHook() bool {
 }
 
 // awaitEarlierPods holds a Job back while a pod of an earlier Job of that name has not ended. Two backups must not run at once.
-func (e *Engine) awaitEarlierPods(ctx context.Context, job plan.Ref) (time.Duration, error) {
-	if job.Kind != plan.Job || job.Name == "" {
+func (e *Engine) awaitEarlierPods(ctx context.Context, job kube.Ref) (time.Duration, error) {
+	if job.Kind != kube.Job || job.Name == "" {
 		return 0, nil
 	}
 	pods, err := e.client.UnendedPods(ctx, job)
 	if err != nil || len(pods) == 0 {
 		return 0, err
 	}
-	if err := e.Look(ctx, sets.New(plan.Scope{Kind: plan.Pod, Namespace: job.Namespace})); err != nil {
+	if err := e.Look(ctx, sets.New(kube.Scope{Kind: kube.Pod, Namespace: job.Namespace})); err != nil {
 		return 0, err
 	}
 	if err := e.sendWaves(ctx, func() []plan.Step { return e.sendable(e.plan.DeleteHooks(slices.Collect(maps.Keys(pods))...)) }); err != nil {
 		return 0, err
 	}
-	return e.awaitEarlier(job, slices.MinFunc(slices.Collect(maps.Values(pods)), plan.Ref.Compare)), nil
+	return e.awaitEarlier(job, slices.MinFunc(slices.Collect(maps.Values(pods)), kube.Ref.Compare)), nil
 }
 
-func (e *Engine) awaitEarlier(hook, earlier plan.Ref) time.Duration {
+func (e *Engine) awaitEarlier(hook, earlier kube.Ref) time.Duration {
 	e.hookRun.earlier = earlier
 	e.notify(Waiting, "waiting for "+earlier.String()+" to end, which is from an earlier run of "+describeHook(e.phase, hook))
 	return e.pace.next(2)

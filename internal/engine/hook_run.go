@@ -13,7 +13,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
 )
 
 // hookRun is how far the hooks of one phase have come. As under Helm, they run one at a time. Each
@@ -25,17 +27,17 @@ type hookRun struct {
 	item     int // of its object that is to be created next
 	resumeAt int // the position at which an earlier run stopped, or -1
 
-	passed  map[*unstructured.Unstructured]*plan.Object // the objects dealt with, and what was created for each, if anything
+	passed  map[*unstructured.Unstructured]*kube.Object // the objects dealt with, and what was created for each, if anything
 	running []completion
 	// unconfirmed is true after a create whose reply was lost.
 	unconfirmed bool
-	earlier     plan.Ref // a Job or Pod of an earlier run, which the object in hand is waiting for
+	earlier     kube.Ref // a Job or Pod of an earlier run, which the object in hand is waiting for
 	failure     *HookError
 }
 
 // completion is a Job or Pod that is being watched.
 type completion struct {
-	*plan.Object
+	*kube.Object
 	ended chan error
 }
 
@@ -60,7 +62,7 @@ func (e *Engine) enterHooks(ctx context.Context, phase Phase) error {
 	if len(e.hooks[phase]) == 0 {
 		return e.enter(ctx, phase+1)
 	}
-	run := &hookRun{hooks: e.hooks[phase], resumeAt: -1, passed: map[*unstructured.Unstructured]*plan.Object{}}
+	run := &hookRun{hooks: e.hooks[phase], resumeAt: -1, passed: map[*unstructured.Unstructured]*kube.Object{}}
 	if e.journal.Phase == phase {
 		run.resumeAt = e.journal.HooksDone
 	}
@@ -153,7 +155,7 @@ func (e *Engine) startHookObject(ctx context.Context) (time.Duration, error) {
 		run.passed[run.manifest()] = nil
 		return 0, nil
 	}
-	var live *plan.Object
+	var live *kube.Object
 	if ref.Name != "" {
 		if live, err = e.reread(ctx, ref); err != nil {
 			return 0, fmt.Errorf("reading hook %s: %w", ref, err)
@@ -163,17 +165,17 @@ func (e *Engine) startHookObject(ctx context.Context) (time.Duration, error) {
 		return 0, e.noteCreated(ctx, live)
 	}
 	// Of what an interrupted run has finished, an object that does not run, such as a ServiceAccount, counts only while it is there.
-	if run.position < run.resumeAt && (plan.Runs(ref.Kind) || live != nil) {
+	if run.position < run.resumeAt && (kube.Runs(ref.Kind) || live != nil) {
 		run.passed[run.manifest()] = nil
 		return 0, nil
 	}
 
-	run.earlier = plan.Ref{}
-	start, steps := e.plan.StartHook(ref)
+	run.earlier = kube.Ref{}
+	start, steps := e.plan.StartHook(ref, run.manifest())
 	if ref.Name == "" {
 		live = e.generatedEarlier(ref)
 	}
-	if live != nil && plan.Runs(ref.Kind) && !live.Deleting() && start != plan.HookRefused {
+	if live != nil && kube.Runs(ref.Kind) && !live.Deleting() && start != plan.HookRefused {
 		if wait, err := e.takeOver(ctx, live); wait > 0 || err != nil || run.started(run.manifest()) {
 			return wait, err
 		}
@@ -195,7 +197,7 @@ func (e *Engine) startHookObject(ctx context.Context) (time.Duration, error) {
 }
 
 // placeHookObject discovers again if the kind is not served, because an earlier hook may have brought its CRD.
-func (e *Engine) placeHookObject(ctx context.Context) (ref plan.Ref, served bool, err error) {
+func (e *Engine) placeHookObject(ctx context.Context) (ref kube.Ref, served bool, err error) {
 	if ref, served = e.refOf(e.hookRun.manifest()); served {
 		return ref, true, nil
 	}
@@ -210,10 +212,10 @@ func (e *Engine) placeHookObject(ctx context.Context) (ref plan.Ref, served bool
 }
 
 // makeWay deletes the object that has the hook's name, and says when to see whether it has gone.
-func (e *Engine) makeWay(ctx context.Context, old *plan.Object) (time.Duration, error) {
+func (e *Engine) makeWay(ctx context.Context, old *kube.Object) (time.Duration, error) {
 	clear(e.tries)
 	if err := e.sendWaves(ctx, func() []plan.Step {
-		if start, steps := e.plan.StartHook(old.Ref); start == plan.HookReplaces {
+		if start, steps := e.plan.StartHook(old.Ref, e.hookRun.manifest()); start == plan.HookReplaces {
 			return e.sendable(steps)
 		}
 		return nil
@@ -230,7 +232,7 @@ func (e *Engine) makeWay(ctx context.Context, old *plan.Object) (time.Duration, 
 // createHookObject journals the hook first: once the object exists, the record is its only proof.
 func (e *Engine) createHookObject(ctx context.Context, step plan.Step) (time.Duration, error) {
 	run := e.hookRun
-	shown := step.Ref
+	shown := step.Object().Ref
 	shown.Name = cmp.Or(shown.Name, run.manifest().GetGenerateName())
 	if run.item == 0 || run.hook().LastRun.State != HookRunning {
 		run.hook().LastRun = HookRun{State: HookRunning, Started: e.client.Now()}
@@ -244,7 +246,7 @@ func (e *Engine) createHookObject(ctx context.Context, step plan.Step) (time.Dur
 		return 0, e.noteCreated(ctx, result.object)
 	case apierrors.IsAlreadyExists(result.err):
 		return e.pace.next(1), nil
-	case cluster.Unreachable(result.err) && step.Name != "":
+	case cluster.Unreachable(result.err) && step.Object().Name != "":
 		run.unconfirmed = true
 		return 0, result.err
 	case cluster.Refused(result.err):
@@ -255,11 +257,11 @@ func (e *Engine) createHookObject(ctx context.Context, step plan.Step) (time.Dur
 }
 
 // noteCreated plans at once, because a TTL may remove the object before the next look.
-func (e *Engine) noteCreated(ctx context.Context, created *plan.Object) error {
+func (e *Engine) noteCreated(ctx context.Context, created *kube.Object) error {
 	run := e.hookRun
-	e.view.Put(created)
-	e.view.CreatedHooks[created.UID], run.passed[run.manifest()], run.unconfirmed = plan.CreatedHook{}, created, false
-	if plan.Runs(created.Kind) {
+	created = cmp.Or(e.view.Put(created), created)
+	e.view.CreatedHooks[created.UID], run.passed[run.manifest()], run.unconfirmed = facts.CreatedHook{}, created, false
+	if kube.Runs(created.Kind) {
 		ended := make(chan error, 1)
 		go func() { ended <- e.client.AwaitSuccess(ctx, created.Ref) }()
 		run.running = append(run.running, completion{created, ended})
@@ -280,13 +282,13 @@ func (e *Engine) applyDeletePolicies(ctx context.Context) error {
 		}
 		for _, object := range hook.Objects {
 			created := run.passed[object]
-			if created != nil && logs && plan.Runs(created.Kind) {
+			if created != nil && logs && kube.Runs(created.Kind) {
 				if err := e.client.CopyLogs(ctx, created, cmp.Or(e.HookLog, io.Discard)); err != nil {
 					e.notify(Warning, fmt.Sprintf("The log of the %s could not be read: %v", describeHook(e.phase, created.Ref), err))
 				}
 			}
 			if created != nil && deletes {
-				e.view.CreatedHooks[created.UID], expired = plan.CreatedHook{Expired: true}, append(expired, created.UID)
+				e.view.CreatedHooks[created.UID], expired = facts.CreatedHook{Expired: true}, append(expired, created.UID)
 			}
 		}
 	}
@@ -321,7 +323,7 @@ func (e *Engine) UnfinishedHook(ctx context.Context, cause error) error {
 	if run.earlier.Name != "" {
 		failure.Err = fmt.Errorf("%w, and %s of an earlier run had not ended", cause, run.earlier)
 	} else if old, _ := e.view.Get(ctx, failure.Ref); old != nil && old.Deleting() {
-		if obstacles, _ := e.Account(ctx, func(*plan.Object) bool { return false }).Obstacles(ctx, old); len(obstacles) > 0 {
+		if obstacles, _ := e.Account(ctx, func(*kube.Object) bool { return false }).Obstacles(ctx, old); len(obstacles) > 0 {
 			failure.Err = fmt.Errorf("%w, and its earlier object had not gone: %s", cause, obstacles[0].Detail)
 		}
 	}

@@ -9,7 +9,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
 )
 
 // Actor is who removed an object.
@@ -25,7 +27,7 @@ const (
 // ledger remembers the planner's last verdict on every object, and what became of the writes to it.
 type ledger struct {
 	entries map[types.UID]*entry
-	first   map[plan.Ref]types.UID
+	first   map[kube.Ref]types.UID
 }
 
 type entry struct {
@@ -44,10 +46,10 @@ type credit struct {
 }
 
 func newLedger() *ledger {
-	return &ledger{entries: map[types.UID]*entry{}, first: map[plan.Ref]types.UID{}}
+	return &ledger{entries: map[types.UID]*entry{}, first: map[kube.Ref]types.UID{}}
 }
 
-func (l *ledger) record(p *plan.Plan, world *plan.World) {
+func (l *ledger) record(p *plan.Plan, world *facts.World) {
 	for _, v := range p.Verdicts {
 		e := l.entries[v.UID]
 		if e == nil {
@@ -59,13 +61,13 @@ func (l *ledger) record(p *plan.Plan, world *plan.World) {
 		}
 	}
 	for uid, e := range l.entries {
-		e.gone = world.Objects[uid] == nil
+		e.gone = world.Object(uid) == nil
 	}
 }
 
 func (l *ledger) sent(step plan.Step, c credit) {
-	e := l.entries[step.UID]
-	if e.refusal = nil; e.by == "" || step.Action != plan.Delete {
+	e := l.entries[step.Object().UID]
+	if e.refusal = nil; e.by == "" || step.Action() != plan.Delete {
 		e.credit = c
 	}
 }
@@ -87,13 +89,13 @@ func (l *ledger) refused(uid types.UID, err error) {
 
 // creditFor goes by elimination. The API server deletes an Endpoints in the same request as its Service.
 func (l *ledger) creditFor(e *entry) credit {
-	if service := l.entries[e.owner]; e.by == "" && e.Kind == plan.Endpoints && len(e.Owners) == 0 && service != nil {
+	if service := l.entries[e.owner]; e.by == "" && e.Kind == kube.Endpoints && len(e.Owners) == 0 && service != nil {
 		e = service
 	}
 	return credit{cmp.Or(e.by, ByCollector), cmp.Or(e.why, e.Detail)}
 }
 
-func (l *ledger) recreated(o *plan.Object) bool { return l.first[o.Ref] != o.UID }
+func (l *ledger) recreated(o *kube.Object) bool { return l.first[o.Ref] != o.UID }
 
 func (l *ledger) sorted() []*entry {
 	return slices.SortedFunc(maps.Values(l.entries), func(a, b *entry) int {
@@ -106,11 +108,11 @@ func (l *ledger) sorted() []*entry {
 func (l *ledger) collectorIdle() bool {
 	byTidy := false
 	for _, e := range l.entries {
-		if e.gone && len(e.Owners) > 0 && (e.Proof == plan.ProofDescendant || e.Proof == plan.ProofDangling) {
-			if e.by == "" && e.Kind != plan.EndpointSlice { // their own controller deletes those too
+		if e.gone && len(e.Owners) > 0 && e.Proof.Is(facts.FollowsOwner) && e.Proof.Is(facts.OwedByCollector) {
+			if e.by == "" && e.Kind != kube.EndpointSlice { // their own controller deletes those too
 				return false
 			}
-			byTidy = byTidy || (e.by == ByTidy && !plan.Custom(e.Owners[0].Kind))
+			byTidy = byTidy || (e.by == ByTidy && !kube.Custom(e.Owners[0].Kind))
 		}
 	}
 	return byTidy

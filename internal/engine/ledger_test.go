@@ -7,7 +7,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/helm-tidy/helm-tidy/internal/inventory"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/plan/rule"
+	"github.com/helm-tidy/helm-tidy/internal/reason"
 )
 
 func (f *fixture) credited(name string) credit {
@@ -21,7 +25,7 @@ func TestHelmIsCreditedOnlyWithWhatPlainHelmWouldDelete(t *testing.T) {
 	withFixture(t, func(t *testing.T, f *fixture) {
 		f.installed("web")
 		f.installed("retired")
-		f.config.Task.Release.Manifest[configMapRef("retired")] = plan.Listing{Latest: false}
+		f.config.Task.Release.Manifest[configMapRef("retired")] = inventory.Listing{Latest: false}
 		f.hook(PreDeleteHooks, "left")
 		f.hook(PreDeleteHooks, "expired")
 		f.record.hooks[PreDeleteHooks][1].Policy.OnSuccess = true
@@ -73,16 +77,16 @@ func TestAnObjectThatIsCreatedAgainHasAnOutcomeForEachUID(t *testing.T) {
 		require.NoError(t, f.run())
 		require.Len(t, f.Outcomes(), 2)
 		assert.Equal(t, ByHelm, f.Outcomes()[0].By)
-		assert.Equal(t, plan.ReasonUnproven, f.outcome("web").Reason)
+		assert.Equal(t, reason.Unproven, f.outcome("web").Reason)
 		assert.Equal(t, []string{"web"}, f.server.deletes())
 	})
 }
 
 func TestTheCollectorIsNotBlamedForTheDependentsOfANewKind(t *testing.T) {
-	for owner, idle := range map[plan.Kind]bool{plan.ReplicaSet: true, {Group: "example.com", Kind: "Widget"}: false} {
+	for owner, idle := range map[kube.Kind]bool{kube.ReplicaSet: true, {Group: "example.com", Kind: "Widget"}: false} {
 		l := newLedger()
-		dependent := &plan.Object{Ref: plan.Ref{Kind: plan.Pod}, Owners: []plan.Owner{{Kind: owner}}}
-		l.entries["pod"] = &entry{Verdict: plan.Verdict{Object: dependent, Proof: plan.ProofDescendant}, credit: credit{by: ByTidy}, gone: true}
+		dependent := &kube.Object{Ref: kube.Ref{Kind: kube.Pod}, Owners: []kube.Owner{{Kind: owner}}}
+		l.entries["pod"] = &entry{Verdict: plan.Verdict{Object: dependent, Proof: rule.Descendant.Gives}, credit: credit{by: ByTidy}, gone: true}
 		assert.Equal(t, idle, l.collectorIdle(), owner)
 	}
 }

@@ -8,7 +8,10 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
+	"github.com/helm-tidy/helm-tidy/internal/inventory"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
 )
 
 // OtherReleases follows the installed releases, less the one in hand.
@@ -18,7 +21,7 @@ type OtherReleases interface {
 	// Want asks for the records of these namespaces ("" is all), and reports whether that is new.
 	Want(namespaces sets.Set[string]) bool
 	// Inventories returns the releases, and the namespaces whose records have been read.
-	Inventories() ([]*plan.Inventory, sets.Set[string])
+	Inventories() ([]*inventory.Inventory, sets.Set[string])
 	// Complete reports whether Inventories has the releases of every namespace, whichever driver stores them.
 	Complete() bool
 	// Gaps returns the records that could not be read.
@@ -36,7 +39,7 @@ type Observer struct {
 
 	// A dry run pretends that the releases before this one are gone, and that its delete hooks have run.
 	pretendGone    sets.Set[types.UID]
-	pretendCreated []*plan.Object
+	pretendCreated []*kube.Object
 
 	onLook, onPlan func()
 	lookedAt       time.Time // when the last look began
@@ -60,20 +63,9 @@ func (o *Observer) View() *cluster.View { return o.view }
 
 // Survey lists everything within reach, and plans.
 func (o *Observer) Survey(ctx context.Context) error {
-	if err := o.view.CheckServed(ctx); err != nil {
+	scopes, err := o.withinReach(ctx)
+	if err != nil {
 		return err
-	}
-	o.correctScopes()
-	scopes := o.view.Everything(o.reach.namespaces, o.reach.clusterScope)
-	for ref := range o.reach.named {
-		if served, ok := o.view.Types[ref.Kind]; ok && (served.Namespaced || ref.Namespace == "") {
-			scopes.Insert(ref.Scope())
-		}
-	}
-	for kind := range o.reach.everywhere {
-		if _, served := o.view.Types[kind]; served {
-			scopes.Insert(plan.Scope{Kind: kind})
-		}
 	}
 	if o.plan != nil {
 		scopes = scopes.Union(o.plan.Questions.Scopes).Union(o.view.Failed)
@@ -85,6 +77,25 @@ func (o *Observer) Survey(ctx context.Context) error {
 	return nil
 }
 
+func (o *Observer) withinReach(ctx context.Context) (sets.Set[kube.Scope], error) {
+	if err := o.view.CheckServed(ctx); err != nil {
+		return nil, err
+	}
+	o.correctScopes()
+	scopes := o.view.Everything(o.reach.namespaces, o.reach.clusterScope)
+	for ref := range o.reach.named {
+		if served, ok := o.view.Types[ref.Kind]; ok && (served.Namespaced || ref.Namespace == "") {
+			scopes.Insert(ref.Scope())
+		}
+	}
+	for kind := range o.reach.everywhere {
+		if _, served := o.view.Types[kind]; served {
+			scopes.Insert(kube.Scope{Kind: kind})
+		}
+	}
+	return scopes, nil
+}
+
 // resurvey is Survey after time enough for new kinds to be served, and old ones not.
 func (o *Observer) resurvey(ctx context.Context) error {
 	if err := o.view.Refresh(ctx); err != nil {
@@ -94,7 +105,7 @@ func (o *Observer) resurvey(ctx context.Context) error {
 }
 
 // Look lists these scopes again, and plans.
-func (o *Observer) Look(ctx context.Context, scopes sets.Set[plan.Scope]) error {
+func (o *Observer) Look(ctx context.Context, scopes sets.Set[kube.Scope]) error {
 	began := time.Now()
 	if err := o.view.Look(ctx, scopes); err != nil {
 		return err
@@ -108,13 +119,12 @@ func (o *Observer) Look(ctx context.Context, scopes sets.Set[plan.Scope]) error 
 }
 
 // reread reads one object again, and plans. It returns nil if there is none.
-func (o *Observer) reread(ctx context.Context, ref plan.Ref) (*plan.Object, error) {
+func (o *Observer) reread(ctx context.Context, ref kube.Ref) (*kube.Object, error) {
 	object, err := o.view.Get(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
-	o.view.Replace(ref, object)
-	return object, o.replan(ctx)
+	return o.view.Replace(ref, object), o.replan(ctx)
 }
 
 // replan plans, and makes that the latest plan.
@@ -128,21 +138,30 @@ func (o *Observer) replan(ctx context.Context) error {
 	return err
 }
 
-// answered plans and calls ask, and answers the questions of both until there are no new ones.
-func (o *Observer) answered(ctx context.Context, ask func(*plan.Plan)) (*plan.Plan, error) {
+// answered plans and calls ask, until neither has a new question.
+func (o *Observer) answered(ctx context.Context, ask func(*plan.Plan)) (next *plan.Plan, err error) {
+	err = o.answer(ctx, func() facts.Questions {
+		next = plan.Make(o.task, o.view.World)
+		ask(next)
+		return next.Questions
+	})
+	return next, err
+}
+
+// answer reads what think asks for, and has it think again, until it has no new question.
+func (o *Observer) answer(ctx context.Context, think func() facts.Questions) error {
 	for {
 		if err := ctx.Err(); err != nil {
-			return nil, err
+			return err
 		}
 		o.completeWorld()
-		next := plan.Make(o.task, o.view.World)
-		ask(next)
-		again, err := o.view.Answer(ctx, next.Questions)
-		if err == nil && o.others != nil && o.others.Want(next.Questions.Records) {
+		questions := think()
+		again, err := o.view.Answer(ctx, questions)
+		if err == nil && o.others != nil && o.others.Want(questions.Records) {
 			again, err = true, o.others.Refresh(ctx)
 		}
 		if err != nil || !again {
-			return next, err
+			return err
 		}
 	}
 }
@@ -165,20 +184,6 @@ func (o *Observer) completeWorld() {
 		o.view.Remove(uid)
 	}
 	for _, object := range o.pretendCreated {
-		o.view.Objects[object.UID] = object
+		o.view.World.Put(object)
 	}
-}
-
-// FindManagers returns, for each release, why a deployer may install it again, or nil. The releases share the listings.
-func FindManagers(ctx context.Context, client *cluster.Client, releases ...*plan.Inventory) ([]*plan.Doubt, error) {
-	o := NewObserver(client, plan.Task{Mode: plan.FindManager}, Reach{whole: plan.DeploymentKinds}, nil)
-	doubts := make([]*plan.Doubt, len(releases))
-	for i, release := range releases {
-		o.task.Release = release
-		if err := o.replan(ctx); err != nil {
-			return nil, err
-		}
-		doubts[i] = o.plan.Doubt
-	}
-	return doubts, nil
 }

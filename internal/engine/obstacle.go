@@ -9,10 +9,12 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/cluster"
+	"github.com/helm-tidy/helm-tidy/internal/hint"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
+	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
 )
 
 // Cause is a kind of thing that keeps a deleted object from going.
@@ -50,7 +52,7 @@ type Obstacle struct {
 	// Finalizers are those to blame, out of AllFinalizers, the whole list that they are in.
 	Finalizers, AllFinalizers []string
 	// Awaited are the objects that it waits for.
-	Awaited []*plan.Object
+	Awaited []*kube.Object
 }
 
 // Account explains why deleted objects have not gone. An uninstall's report and doctor both use it.
@@ -61,39 +63,39 @@ type Account struct {
 }
 
 // Account first reads pods in full, for their nodes and claims, wherever a terminating pod or claim is of concern.
-func (o *Observer) Account(ctx context.Context, concerns func(*plan.Object) bool) *Account {
+func (o *Observer) Account(ctx context.Context, concerns func(*kube.Object) bool) *Account {
 	namespaces := sets.New[string]()
-	for _, object := range o.view.Objects {
-		if object.Deleting() && (object.Kind == plan.Pod || object.Kind == plan.Claim) && concerns(object) {
+	for object := range o.view.Objects() {
+		if object.Deleting() && (object.Kind == kube.Pod || object.Kind == kube.Claim) && concerns(object) {
 			namespaces.Insert(object.Namespace)
 		}
 	}
-	_, _ = o.view.Answer(ctx, plan.Questions{Mounts: namespaces}) // that only sharpens the account
+	_, _ = o.view.Answer(ctx, facts.Questions{Mounts: namespaces}) // that only sharpens the account
 	return &Account{awaiting: newAwaiting(o.view.World), observer: o, nodes: map[string]string{}}
 }
 
 // Obstacles returns all that holds a deleted object, so that one round of cures frees it. It fails only
 // if the object is a Namespace that cannot be read.
-func (a *Account) Obstacles(ctx context.Context, o *plan.Object) ([]Obstacle, error) {
+func (a *Account) Obstacles(ctx context.Context, o *kube.Object) ([]Obstacle, error) {
 	var obstacles []Obstacle
 	if finalizers := o.ControllersFinalizers(); len(finalizers) > 0 {
 		obstacles = append(obstacles, finalizerObstacle(Finalizer, finalizers, o.Finalizers))
 	}
 	awaited := a.Awaited(o)
-	undeleted := slices.DeleteFunc(slices.Clone(awaited), (*plan.Object).Deleting)
+	undeleted := slices.DeleteFunc(slices.Clone(awaited), (*kube.Object).Deleting)
 	switch {
-	case o.Kind == plan.Pod && o.GracePeriod > 0:
+	case o.Kind == kube.Pod && o.GracePeriod > 0:
 		obstacles = append(obstacles, a.podObstacle(ctx, o))
 	case o.Orphaning():
 		obstacles = append(obstacles, Obstacle{Cause: Orphaning, Detail: "only the garbage collector can orphan dependents, and it has not"})
-	case o.Kind == plan.Namespace:
+	case o.Kind == kube.Namespace:
 		more, err := a.namespaceObstacles(ctx, o, awaited)
 		return append(obstacles, more...), err
-	case o.Kind == plan.Claim && len(undeleted) > 0:
+	case o.Kind == kube.Claim && len(undeleted) > 0:
 		obstacles = append(obstacles, Obstacle{Cause: Mounted, Detail: "mounted by " + enumerate(undeleted), Awaited: undeleted})
 	case len(awaited) > 0:
 		obstacles = append(obstacles, waitingFor(awaited))
-	case slices.Contains(o.Finalizers, plan.VolumeProtection):
+	case slices.Contains(o.Finalizers, kube.VolumeProtection):
 		obstacles = append(obstacles, Obstacle{Cause: Bound, Detail: "bound to a claim"})
 	case len(obstacles) > 0:
 	case len(o.Finalizers) > 0:
@@ -104,7 +106,7 @@ func (a *Account) Obstacles(ctx context.Context, o *plan.Object) ([]Obstacle, er
 	return obstacles, nil
 }
 
-func (a *Account) podObstacle(ctx context.Context, pod *plan.Object) Obstacle {
+func (a *Account) podObstacle(ctx context.Context, pod *kube.Object) Obstacle {
 	if _, known := a.nodes[pod.Node]; !known && pod.Node != "" {
 		a.nodes[pod.Node] = a.observer.client.NodeFault(ctx, pod.Node)
 	}
@@ -118,8 +120,8 @@ func (a *Account) podObstacle(ctx context.Context, pod *plan.Object) Obstacle {
 }
 
 // namespaceObstacles never blames the finalizer "kubernetes". Lifting that would strand in etcd what could not be deleted.
-func (a *Account) namespaceObstacles(ctx context.Context, o *plan.Object, awaited []*plan.Object) ([]Obstacle, error) {
-	namespace, err := a.observer.client.Core.Namespaces().Get(ctx, o.Name, metav1.GetOptions{})
+func (a *Account) namespaceObstacles(ctx context.Context, o *kube.Object, awaited []*kube.Object) ([]Obstacle, error) {
+	namespace, err := cluster.GetAs[corev1.Namespace](ctx, a.observer.client, o.Ref)
 	if apierrors.IsNotFound(err) {
 		return nil, nil
 	} else if err != nil {
@@ -155,14 +157,14 @@ func finalizerObstacle(cause Cause, finalizers, all []string) Obstacle {
 	return Obstacle{Cause: cause, Detail: "no controller has lifted finalizer " + strings.Join(finalizers, ", "), Finalizers: finalizers, AllFinalizers: all}
 }
 
-func waitingFor(awaited []*plan.Object) Obstacle {
+func waitingFor(awaited []*kube.Object) Obstacle {
 	return Obstacle{Cause: OtherObjects, Detail: "waiting for " + enumerate(awaited), Awaited: awaited}
 }
 
-func enumerate(objects []*plan.Object) string {
+func enumerate(objects []*kube.Object) string {
 	names := make([]string, len(objects))
 	for i, o := range objects {
 		names[i] = o.Qualified()
 	}
-	return plan.Enumerate(names, 3)
+	return hint.Enumerate(names, 3)
 }

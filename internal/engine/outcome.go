@@ -10,7 +10,11 @@ import (
 	"k8s.io/apimachinery/pkg/util/duration"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
+	"github.com/helm-tidy/helm-tidy/internal/hint"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
+	"github.com/helm-tidy/helm-tidy/internal/reason"
 )
 
 // Outcome is what has become of an object on which the planner had a verdict.
@@ -27,7 +31,7 @@ type Outcome struct {
 
 // Remains says why an object is still there, and what would move it.
 type Remains struct {
-	Reason plan.Reason
+	Reason reason.Reason
 	Detail string
 
 	StuckFinalizers []string // have been there for long enough to be removed by force
@@ -61,9 +65,9 @@ func (e *Engine) Explain(ctx context.Context, outcomes []Outcome) {
 		case !e.phase.DeletesBegun():
 		case outcome.Deleting() && e.ledger.entries[outcome.UID].refusal == nil:
 			if account == nil {
-				account = e.Account(ctx, func(o *plan.Object) bool { return e.ledger.entries[o.UID] != nil })
+				account = e.Account(ctx, func(o *kube.Object) bool { return e.ledger.entries[o.UID] != nil })
 			}
-			outcomes[i].Remains = e.stillTerminating(ctx, account, cmp.Or(e.view.Objects[outcome.UID], outcome.Object))
+			outcomes[i].Remains = e.stillTerminating(ctx, account, cmp.Or(e.view.Object(outcome.UID), outcome.Object))
 		default:
 			outcomes[i].Remains = e.notDeleted(e.ledger.entries[outcome.UID])
 		}
@@ -75,57 +79,57 @@ func (e *Engine) CollectorIdle() bool { return !e.patience.waived && e.ledger.co
 
 func (e *Engine) notDeleted(entry *entry) *Remains {
 	if entry.refusal != nil {
-		return &Remains{Reason: plan.ReasonDeleteRefused, Detail: entry.refusal.Error(), NeedsOtherUser: cluster.Forbidden(entry.refusal)}
+		return &Remains{Reason: reason.DeleteRefused, Detail: entry.refusal.Error(), NeedsOtherUser: cluster.Forbidden(entry.refusal)}
 	}
 	if wait := entry.Wait; wait != nil {
-		return &Remains{Reason: plan.ReasonWaiting, Detail: "stays until " + wait.For.String() + " has gone, because " + wait.Why}
+		return &Remains{Reason: reason.Waiting, Detail: "stays until " + wait.For.String() + " has gone, because " + wait.Why}
 	}
 	if owner, awaits := e.plan.Awaited(&entry.Verdict); awaits {
-		return &Remains{Reason: plan.ReasonWaiting, Detail: "goes after its owner, " + owner.String()}
+		return &Remains{Reason: reason.Waiting, Detail: "goes after its owner, " + owner.String()}
 	}
 	switch {
-	case entry.Fate == plan.CascadeDeleted && (entry.Proof != plan.ProofCollateral || len(entry.Owners) > 0):
-		return &Remains{Reason: plan.ReasonNoCollector, Detail: entry.Detail + "; only the collector may take it, and has not", NeedsOtherUser: true}
+	case entry.Fate == plan.CascadeDeleted && (entry.Proof.Reason != reason.Collateral || len(entry.Owners) > 0):
+		return &Remains{Reason: reason.NoCollector, Detail: entry.Detail + "; only the collector may take it, and has not", NeedsOtherUser: true}
 	case entry.Fate == plan.CascadeDeleted:
-		return &Remains{Reason: plan.ReasonWaiting, Detail: entry.Detail + ", and goes with that"}
-	case entry.Proof == plan.ProofRecreated, entry.Reason != plan.ReasonHook && e.ledger.recreated(entry.Object):
-		return &Remains{Reason: plan.ReasonRecreated, Detail: "something creates it again each time that it is deleted"}
+		return &Remains{Reason: reason.Waiting, Detail: entry.Detail + ", and goes with that"}
+	case entry.Proof.Is(facts.Reappeared), entry.Reason != reason.Hook && e.ledger.recreated(entry.Object):
+		return &Remains{Reason: reason.Recreated, Detail: "something creates it again each time that it is deleted"}
 	case e.view.Traced[entry.UID].Conflicts > 0:
-		return &Remains{Reason: plan.ReasonDeleteRefused, Detail: "it kept changing under the delete"}
+		return &Remains{Reason: reason.DeleteRefused, Detail: "it kept changing under the delete"}
 	}
 	if earlier := e.plan.Pending(entry.Stage - 1); len(earlier) > 0 {
-		return &Remains{Reason: plan.ReasonWaiting, Detail: "goes after " + CountKinds(earlier, func(v *plan.Verdict) plan.Ref { return v.Ref })}
+		return &Remains{Reason: reason.Waiting, Detail: "goes after " + CountKinds(earlier, func(v *plan.Verdict) kube.Ref { return v.Ref })}
 	}
 	if e.phase == PostDeleteHooks {
-		return &Remains{Reason: plan.ReasonWaiting, Detail: "goes after the post-delete hooks"}
+		return &Remains{Reason: reason.Waiting, Detail: "goes after the post-delete hooks"}
 	}
-	return &Remains{Reason: plan.ReasonWaiting, Detail: "the run ended before it was deleted"}
+	return &Remains{Reason: reason.Waiting, Detail: "the run ended before it was deleted"}
 }
 
-var causeReasons = map[Cause]plan.Reason{
-	Finalizer: plan.ReasonFinalizer, NamespaceFinalizer: plan.ReasonTerminating,
-	GracePeriod: plan.ReasonTerminating, Kubelet: plan.ReasonTerminating, NodeUnreachable: plan.ReasonNodeUnreachable,
-	Orphaning: plan.ReasonNoCollector, Mounted: plan.ReasonWaiting, Bound: plan.ReasonWaiting, OtherObjects: plan.ReasonWaiting,
-	NamespaceController: plan.ReasonTerminating, ControlPlane: plan.ReasonTerminating,
+var causeReasons = map[Cause]reason.Reason{
+	Finalizer: reason.Finalizer, NamespaceFinalizer: reason.Terminating,
+	GracePeriod: reason.Terminating, Kubelet: reason.Terminating, NodeUnreachable: reason.NodeUnreachable,
+	Orphaning: reason.NoCollector, Mounted: reason.Waiting, Bound: reason.Waiting, OtherObjects: reason.Waiting,
+	NamespaceController: reason.Terminating, ControlPlane: reason.Terminating,
 }
 
 // stillTerminating reports one obstacle, the one that has to be cleared first, and the cures for all.
-func (e *Engine) stillTerminating(ctx context.Context, account *Account, o *plan.Object) *Remains {
+func (e *Engine) stillTerminating(ctx context.Context, account *Account, o *kube.Object) *Remains {
 	since := "for " + duration.HumanDuration(max(e.view.Now.Sub(o.DeletionBegan()), time.Second))
 	obstacles, _ := account.Obstacles(ctx, o) // without them, the report still says that it is terminating
 	if len(obstacles) == 0 {
-		return &Remains{Reason: plan.ReasonTerminating, Detail: "terminating " + since}
+		return &Remains{Reason: reason.Terminating, Detail: "terminating " + since}
 	}
 	first := obstacles[0]
-	if o.Kind == plan.Pod { // its finalizers matter only once it has stopped
+	if o.Kind == kube.Pod { // its finalizers matter only once it has stopped
 		first = obstacles[len(obstacles)-1]
 	}
 	remains := &Remains{Reason: causeReasons[first.Cause], Detail: "terminating " + since + ": " + first.Detail, NeedsCollector: first.Cause == Orphaning}
 	switch {
 	case first.Cause == Finalizer:
-		remains.Detail = "finalizer " + plan.Enumerate(first.Finalizers, len(first.Finalizers)) + ", " + since
-	case first.Cause == OtherObjects && o.Kind == plan.Namespace:
-		remains.Reason = plan.ReasonTerminating
+		remains.Detail = "finalizer " + hint.Enumerate(first.Finalizers, len(first.Finalizers)) + ", " + since
+	case first.Cause == OtherObjects && o.Kind == kube.Namespace:
+		remains.Reason = reason.Terminating
 	}
 	if e.view.Now.Sub(o.DeletionTimestamp) >= plan.FinalizerGrace {
 		remains.StuckFinalizers = o.ControllersFinalizers()

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"sync"
 	"time"
 
 	"github.com/helm-tidy/helm-tidy/internal/plan"
@@ -47,18 +48,47 @@ const (
 	collectorBurst = 30
 )
 
-// weighBacklog gives up waiting for the collector if it has more to do than it could in the time that it has left.
-func (e *Engine) weighBacklog() {
-	left, backlog := e.patience.left(), 0
-	if left <= 0 {
-		return
+// Backlog is what several runs have left for the garbage collector, which works through all of it at one rate. The zero
+// value is ready for use.
+type Backlog struct {
+	mu    sync.Mutex
+	byRun map[*Engine]int
+}
+
+func (b *Backlog) set(run *Engine, count int) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.byRun == nil {
+		b.byRun = map[*Engine]int{}
 	}
+	if b.byRun[run] = count; count == 0 {
+		delete(b.byRun, run)
+	}
+}
+
+func (b *Backlog) total() (total int) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	for _, count := range b.byRun {
+		total += count
+	}
+	return total
+}
+
+func (e *Engine) reportBacklog() {
+	count := 0
 	for _, v := range e.plan.Verdicts {
 		if v.Fate == plan.Goes && len(v.Owners) > 0 && !v.Deleting() && v.Wait == nil {
-			backlog++
+			count++
 		}
 	}
-	if float64(backlog) > collectorBurst+collectorRate*left.Seconds() {
+	e.Backlog.set(e, count)
+}
+
+// weighBacklog gives up waiting for the collector if it has more to do than it could in the time that it has left.
+func (e *Engine) weighBacklog() {
+	e.reportBacklog()
+	if left := e.patience.left(); left > 0 && float64(e.Backlog.total()) > collectorBurst+collectorRate*left.Seconds() {
 		e.patience = patience{waived: true}
 	}
 }

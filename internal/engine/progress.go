@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helm-tidy/helm-tidy/internal/hint"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
@@ -31,7 +33,7 @@ func (e *Engine) notify(level Level, message string) {
 func (e *Engine) describeWait(stage plan.Stage, collector bool) string {
 	pending := e.plan.Pending(stage)
 	count := func(verdicts []*plan.Verdict) string {
-		return CountKinds(verdicts, func(v *plan.Verdict) plan.Ref { return v.Ref })
+		return CountKinds(verdicts, func(v *plan.Verdict) kube.Ref { return v.Ref })
 	}
 	only := func(match func(*plan.Verdict) bool) []*plan.Verdict {
 		return slices.DeleteFunc(slices.Clone(pending), func(v *plan.Verdict) bool { return !match(v) })
@@ -45,7 +47,7 @@ func (e *Engine) describeWait(stage plan.Stage, collector bool) string {
 	if refused := only(func(v *plan.Verdict) bool { return e.ledger.entries[v.UID].refusal != nil }); len(refused) > 0 {
 		return fmt.Sprintf("waiting for %s, which tidy may not delete: %v", count(refused), e.ledger.entries[refused[0].UID].refusal)
 	}
-	if pods := only(func(v *plan.Verdict) bool { return v.Kind == plan.Pod && v.GracePeriod > 0 }); len(pods) > 0 {
+	if pods := only(func(v *plan.Verdict) bool { return v.Kind == kube.Pod && v.GracePeriod > 0 }); len(pods) > 0 {
 		return "waiting for " + count(pods) + " to terminate"
 	}
 	if held := only(func(v *plan.Verdict) bool { return v.Deleting() && len(v.ForeignFinalizers()) > 0 }); len(held) > 0 {
@@ -55,7 +57,7 @@ func (e *Engine) describeWait(stage plan.Stage, collector bool) string {
 }
 
 // CountKinds gives "Pod/web-0" for one object, and "3 Pods, 1 ReplicaSet" for more.
-func CountKinds[T any](items []T, ref func(T) plan.Ref) string {
+func CountKinds[T any](items []T, ref func(T) kube.Ref) string {
 	if len(items) == 1 {
 		return ref(items[0]).String()
 	}
@@ -65,7 +67,7 @@ func CountKinds[T any](items []T, ref func(T) plan.Ref) string {
 	}
 	var parts []string
 	for _, kind := range slices.Sorted(maps.Keys(counts)) {
-		parts = append(parts, plan.Count(counts[kind], kind))
+		parts = append(parts, hint.Count(counts[kind], kind))
 	}
 	return strings.Join(parts, ", ")
 }
@@ -73,8 +75,8 @@ func CountKinds[T any](items []T, ref func(T) plan.Ref) string {
 const namesInEvent = 8
 
 // CountAndName is CountKinds followed by the first few names, for an Event.
-func CountAndName(refs []plan.Ref) string {
-	message := CountKinds(refs, func(ref plan.Ref) plan.Ref { return ref })
+func CountAndName(refs []kube.Ref) string {
+	message := CountKinds(refs, func(ref kube.Ref) kube.Ref { return ref })
 	if len(refs) == 1 {
 		return message
 	}
@@ -82,5 +84,5 @@ func CountAndName(refs []plan.Ref) string {
 	for i, ref := range refs {
 		names[i] = ref.String()
 	}
-	return message + ": " + plan.Enumerate(names, namesInEvent)
+	return message + ": " + hint.Enumerate(names, namesInEvent)
 }

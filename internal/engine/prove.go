@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/helm-tidy/helm-tidy/internal/cluster"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
@@ -26,6 +27,7 @@ func (e *Engine) prove(ctx context.Context) (time.Duration, error) {
 	switch {
 	// The survey fills the quiet time, unless something keeps coming back: it costs the most requests.
 	case needsSurvey && (!needsLook || e.comebacks == 0):
+		cluster.Meet(ctx)
 		return 0, e.resurvey(ctx)
 	case needsLook && untilQuiet > 0:
 		return untilQuiet, nil

@@ -6,6 +6,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
+	"github.com/helm-tidy/helm-tidy/internal/inventory"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
@@ -13,29 +15,29 @@ import (
 type Reach struct {
 	namespaces   sets.Set[string] // "" is all
 	clusterScope bool
-	named        sets.Set[plan.Ref]
-	everywhere   sets.Set[plan.Kind] // the kinds that are listed in all namespaces
-	whole        []plan.Kind         // the kinds whose metadata is not enough
+	named        sets.Set[kube.Ref]
+	everywhere   sets.Set[kube.Kind] // the kinds that are listed in all namespaces
+	whole        []kube.Kind         // the kinds whose metadata is not enough
 	// needed, if set, are the kinds that a clean result rests on. Otherwise those are the kinds that
 	// Kubernetes makes for the objects that go.
-	needed []plan.Kind
+	needed []kube.Kind
 }
 
 // ReleaseReach is cluster scope, and the namespaces in which a release has objects.
-func ReleaseReach(release *plan.Inventory, types map[plan.Kind]plan.Type) Reach {
+func ReleaseReach(release *inventory.Inventory, types map[kube.Kind]kube.Type) Reach {
 	r := Reach{
 		namespaces: sets.New(release.Namespace), clusterScope: true, named: release.Refs(), everywhere: release.OperatedKinds(types),
-		whole: []plan.Kind{plan.StatefulSet, plan.Lease, plan.ValidatingWebhook, plan.MutatingWebhook, plan.APIService},
+		whole: []kube.Kind{kube.StatefulSet, kube.Lease, kube.ValidatingWebhook, kube.MutatingWebhook, kube.APIService},
 	}
 	for ref := range r.named {
 		// If a claim goes, the planner will ask which volumes it leaves behind.
-		if (ref.Kind == plan.Claim || ref.Kind == plan.StatefulSet) && !slices.Contains(r.whole, plan.Volume) {
-			r.whole = append(r.whole, plan.Volume)
+		if (ref.Kind == kube.Claim || ref.Kind == kube.StatefulSet) && !slices.Contains(r.whole, kube.Volume) {
+			r.whole = append(r.whole, kube.Volume)
 		}
 	}
 	for ref := range r.named.Union(sets.KeySet(release.GeneratedHooks)) {
 		// A cluster-scoped custom resource can own objects in any namespace.
-		if _, served := types[ref.Kind]; ref.Namespace != "" || (served && plan.Custom(ref.Kind)) {
+		if _, served := types[ref.Kind]; ref.Namespace != "" || (served && kube.Custom(ref.Kind)) {
 			r.namespaces.Insert(ref.Namespace)
 		}
 	}
@@ -44,21 +46,21 @@ func ReleaseReach(release *plan.Inventory, types map[plan.Kind]plan.Type) Reach 
 
 // FinishReach is ReleaseReach for the watcher. If the release is confined to a namespace, it leaves out
 // the rest of the cluster, but for what it is to list as kept: the release's own namespace, and the objects that it names.
-func FinishReach(release *plan.Inventory, types map[plan.Kind]plan.Type, confinedTo string) Reach {
+func FinishReach(release *inventory.Inventory, types map[kube.Kind]kube.Type, confinedTo string) Reach {
 	r := ReleaseReach(release, types)
 	if confinedTo != "" {
 		r.namespaces, r.clusterScope = sets.New(confinedTo, release.Namespace), false
 	}
-	r.everywhere, r.whole = nil, append(r.whole, plan.DeploymentKinds...)
+	r.everywhere, r.whole = nil, append(r.whole, kube.DeploymentKinds...)
 	for namespace := range r.namespaces.Clone().Delete("") { // for its label helm-tidy/delete-data
-		r.named.Insert(plan.Ref{Kind: plan.Namespace, Name: namespace})
+		r.named.Insert(kube.Ref{Kind: kube.Namespace, Name: namespace})
 	}
 	return r
 }
 
-// ManifestReach is the listings that hold the objects of a release's latest manifest.
-func ManifestReach(release *plan.Inventory) Reach {
-	r := Reach{named: sets.New[plan.Ref](), whole: plan.DeploymentKinds}
+// manifestReach is the listings that hold the objects of a release's latest manifest.
+func manifestReach(release *inventory.Inventory) Reach {
+	r := Reach{named: sets.New[kube.Ref](), whole: kube.DeploymentKinds}
 	for ref, listing := range release.Manifest {
 		if listing.Latest {
 			r.named.Insert(ref)
@@ -68,8 +70,8 @@ func ManifestReach(release *plan.Inventory) Reach {
 }
 
 // NamespaceReach is one namespace or, with "", the whole cluster. The whole kinds are read beyond their metadata.
-func NamespaceReach(namespace string, whole ...plan.Kind) Reach {
-	return Reach{namespaces: sets.New(namespace), clusterScope: namespace == "", whole: whole, needed: plan.CommonLeftovers}
+func NamespaceReach(namespace string, whole ...kube.Kind) Reach {
+	return Reach{namespaces: sets.New(namespace), clusterScope: namespace == "", whole: whole, needed: kube.CommonLeftovers}
 }
 
 // AndEverywhere returns the reach with all namespaces and cluster scope added, as far as the user may list them.
@@ -79,24 +81,24 @@ func (r Reach) AndEverywhere() Reach {
 }
 
 // AndNamed returns the reach with one more object.
-func (r Reach) AndNamed(ref plan.Ref) Reach {
+func (r Reach) AndNamed(ref kube.Ref) Reach {
 	r.named = r.named.Clone().Insert(ref)
 	return r
 }
 
 // needs returns the listings that a clean result rests on: those that hold objects which the
 // release names, and those in which unnamed ones may be.
-func (e *Engine) needs() (named, open sets.Set[plan.Scope]) {
-	named, open = sets.New[plan.Scope](), sets.New[plan.Scope]()
-	withCompanions := func(into sets.Set[plan.Scope], scope plan.Scope) {
+func (e *Engine) needs() (named, open sets.Set[kube.Scope]) {
+	named, open = sets.New[kube.Scope](), sets.New[kube.Scope]()
+	withCompanions := func(into sets.Set[kube.Scope], scope kube.Scope) {
 		into.Insert(scope)
-		for _, kind := range plan.Companions(scope.Kind) {
-			open.Insert(plan.Scope{Kind: kind, Namespace: scope.Namespace})
+		for _, kind := range kube.Companions(scope.Kind) {
+			open.Insert(kube.Scope{Kind: kind, Namespace: scope.Namespace})
 		}
 	}
 	for namespace := range e.reach.namespaces {
 		for _, kind := range e.reach.needed {
-			open.Insert(plan.Scope{Kind: kind, Namespace: namespace})
+			open.Insert(kube.Scope{Kind: kind, Namespace: namespace})
 		}
 	}
 	if release := e.task.Release; release != nil {
@@ -113,10 +115,10 @@ func (e *Engine) needs() (named, open sets.Set[plan.Scope]) {
 		}
 	}
 	if e.task.DeleteNamespace {
-		open.Insert(plan.Scope{Kind: plan.Namespace})
+		open.Insert(kube.Scope{Kind: kube.Namespace})
 	}
 	if e.task.DeleteWebhooks {
-		open.Insert(plan.Scope{Kind: plan.ValidatingWebhook}, plan.Scope{Kind: plan.MutatingWebhook}, plan.Scope{Kind: plan.APIService})
+		open.Insert(kube.Scope{Kind: kube.ValidatingWebhook}, kube.Scope{Kind: kube.MutatingWebhook}, kube.Scope{Kind: kube.APIService})
 	}
 	for _, entry := range e.ledger.entries {
 		switch {
@@ -133,19 +135,19 @@ func (e *Engine) needs() (named, open sets.Set[plan.Scope]) {
 }
 
 // involved returns the listings in which something of the release may come back.
-func (e *Engine) involved() sets.Set[plan.Scope] {
+func (e *Engine) involved() sets.Set[kube.Scope] {
 	named, open := e.needs()
 	scopes := named.Union(open)
 	for namespace := range e.reach.namespaces {
 		if namespace != "" {
-			scopes.Insert(plan.Scope{Kind: plan.Pod, Namespace: namespace})
+			scopes.Insert(kube.Scope{Kind: kube.Pod, Namespace: namespace})
 		}
 	}
 	return e.listable(scopes)
 }
 
-func (e *Engine) listable(scopes sets.Set[plan.Scope]) sets.Set[plan.Scope] {
-	spread := map[plan.Kind]int{}
+func (e *Engine) listable(scopes sets.Set[kube.Scope]) sets.Set[kube.Scope] {
+	spread := map[kube.Kind]int{}
 	for scope := range scopes {
 		if _, served := e.view.Types[scope.Kind]; !served {
 			scopes.Delete(scope)
@@ -153,7 +155,7 @@ func (e *Engine) listable(scopes sets.Set[plan.Scope]) sets.Set[plan.Scope] {
 		spread[scope.Kind]++
 	}
 	for kind, count := range spread {
-		if everywhere := (plan.Scope{Kind: kind}); count > plan.ManyNamespaces && e.view.Read.Has(everywhere) {
+		if everywhere := (kube.Scope{Kind: kind}); count > plan.ManyNamespaces && e.view.Read.Has(everywhere) {
 			scopes.Insert(everywhere)
 		}
 	}
@@ -162,16 +164,16 @@ func (e *Engine) listable(scopes sets.Set[plan.Scope]) sets.Set[plan.Scope] {
 
 // unread returns the listings that a clean result needs and does not have. A built-in kind or an owner
 // whose read has failed counts too, unless RBAC said no: the next run may learn more.
-func (e *Engine) unread() sets.Set[plan.Scope] {
+func (e *Engine) unread() sets.Set[kube.Scope] {
 	named, open := e.needs()
-	unread := sets.New[plan.Scope]()
+	unread := sets.New[kube.Scope]()
 	for scope := range named.Difference(e.view.ByName).Union(open) {
 		if !e.view.Complete(scope) {
 			unread.Insert(scope)
 		}
 	}
 	for scope := range e.view.Failed {
-		if !plan.Custom(scope.Kind) && !e.view.Complete(scope) {
+		if !kube.Custom(scope.Kind) && !e.view.Complete(scope) {
 			unread.Insert(scope)
 		}
 	}

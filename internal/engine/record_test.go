@@ -7,6 +7,10 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/helm-tidy/helm-tidy/internal/engine/internal/write"
+	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
 )
 
 func TestARecordThatCannotBeUpdatedIsWarnedOfAndTheRunCarriesOn(t *testing.T) {
@@ -79,7 +83,16 @@ func TestAnOwnerIsJournaledIfNothingElseTiesItsDependentsToTheRelease(t *testing
 
 		f.runTo(DeletingWebhooks)
 		assert.Empty(t, f.server.deletes())
-		assert.Contains(t, f.record.journal.Traced, child.UID)
-		assert.NotContains(t, f.record.journal.Traced, childless.UID)
+		assert.Contains(t, f.record.journal.Notes, facts.Note{UID: child.UID})
+		assert.NotContains(t, f.record.journal.Notes, facts.Note{UID: childless.UID})
+	})
+}
+
+func TestTheGateSendsNothingForAStepThatNoPlanIssued(t *testing.T) {
+	withFixture(t, func(t *testing.T, f *fixture) {
+		f.start()
+		_, err := f.gate.Send(t.Context(), plan.Step{})
+		require.ErrorIs(t, err, write.ErrNotIssued)
+		assert.Empty(t, f.server.writes)
 	})
 }

@@ -9,6 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
+	"github.com/helm-tidy/helm-tidy/internal/inventory"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
@@ -20,20 +22,20 @@ const (
 )
 
 // failingCustomKinds returns the needed listings of custom kinds that could not be read, and that may yet be.
-func (e *Engine) failingCustomKinds() sets.Set[plan.Scope] {
+func (e *Engine) failingCustomKinds() sets.Set[kube.Scope] {
 	if len(e.view.Failures)+len(e.view.Unserved) == 0 {
 		return nil
 	}
 	failing := e.unread()
-	maps.DeleteFunc(failing, func(scope plan.Scope, _ sets.Empty) bool {
+	maps.DeleteFunc(failing, func(scope kube.Scope, _ sets.Empty) bool {
 		err := e.view.WhyUnread(scope)
-		return !plan.Custom(scope.Kind) || err == nil || cluster.Forbidden(err)
+		return !kube.Custom(scope.Kind) || err == nil || cluster.Forbidden(err)
 	})
 	return failing
 }
 
 // lookWithFailing is Look that also tries the failing kinds again. Only discovery can show that one is back.
-func (e *Engine) lookWithFailing(ctx context.Context, scopes sets.Set[plan.Scope]) error {
+func (e *Engine) lookWithFailing(ctx context.Context, scopes sets.Set[kube.Scope]) error {
 	if e.failingCustomKinds().Len() == 0 {
 		return e.Look(ctx, scopes)
 	}
@@ -58,8 +60,8 @@ func (o *Observer) correctScopes() {
 	if o.task.Release == nil || !slices.ContainsFunc(o.reach.named.UnsortedList(), o.view.Misplaced) {
 		return
 	}
-	o.task.Release = o.task.Release.Rescoped(o.view.World)
-	named := plan.Rescope(o.view.World, o.reach.named)
+	o.task.Release = o.task.Release.Rescoped(o.view.Misplaced)
+	named := inventory.Rescope(o.view.Misplaced, o.reach.named)
 	clear(o.reach.named) // the view shares this set
 	maps.Copy(o.reach.named, named)
 	if o.reach.clusterScope { // a cluster-scoped custom resource can own objects in any namespace

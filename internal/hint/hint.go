@@ -4,8 +4,6 @@ package hint
 import (
 	"slices"
 	"strings"
-
-	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
 // Command is a command line. A flag and its value are one element.
@@ -50,16 +48,16 @@ type Cluster struct {
 
 // Tidy returns a command of this plugin for the namespace, or for all.
 func (c Cluster) Tidy(words, namespace string, all bool) Command {
-	command := Command{"helm tidy " + words}.When(all, "-A").When(!all, "-n "+plan.Quote(namespace))
+	command := Command{"helm tidy " + words}.When(all, "-A").When(!all, "-n "+Quote(namespace))
 	return c.pin(command, "--kube-context ", "--kube-apiserver ")
 }
 
 // Kubectl returns a kubectl command. An empty namespace is cluster scope.
 func (c Cluster) Kubectl(words, namespace string) Command {
-	return c.pin(Command{"kubectl " + words}.When(namespace != "", "-n "+plan.Quote(namespace)), "--context ", "--server ")
+	return c.pin(Command{"kubectl " + words}.When(namespace != "", "-n "+Quote(namespace)), "--context ", "--server ")
 }
 
 func (c Cluster) pin(command Command, contextFlag, serverFlag string) Command {
-	return command.When(c.PinContext, contextFlag+plan.Quote(c.Context)).When(c.Server != "", serverFlag+plan.Quote(c.Server)).
-		When(c.Kubeconfig != "", kubeconfigFlag+plan.Quote(c.Kubeconfig))
+	return command.When(c.PinContext, contextFlag+Quote(c.Context)).When(c.Server != "", serverFlag+Quote(c.Server)).
+		When(c.Kubeconfig != "", kubeconfigFlag+Quote(c.Kubeconfig))
 }

@@ -9,14 +9,18 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/helm-tidy/helm-tidy/internal/inventory"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
+	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
+	"github.com/helm-tidy/helm-tidy/internal/plan/rule"
 	"github.com/helm-tidy/helm-tidy/internal/track"
 )
 
 func TestWhoCountsAsTheRelease(t *testing.T) {
-	shop := installed().withBot(granting("create", Secret)).stores("Deployment/web", running("manager-python-openapi-generator"), naming("Secret/tls"))
-	shop.Manifest[ref("Deployment/web")] = Listing{Latest: true, Selector: labels.SelectorFromSet(labels.Set{"app": "web", "tier": "front"})}
+	shop := with(installed(), bot(granting("create", kube.Secret)), stored("Deployment/web", running("manager-python-openapi-generator"), naming("Secret/tls")))
+	shop.Manifest[ref("Deployment/web")] = inventory.Listing{Latest: true, Selector: labels.SelectorFromSet(labels.Set{"app": "web", "tier": "front"})}
 	blog := release("blog")
-	blog.Manifest[ref("Deployment/blog")] = Listing{Latest: true, Selector: labels.SelectorFromSet(labels.Set{"app": "blog"})}
+	blog.Manifest[ref("Deployment/blog")] = inventory.Listing{Latest: true, Selector: labels.SelectorFromSet(labels.Set{"app": "blog"})}
 	for name, c := range map[string]struct {
 		edits []edit
 		fate  string
@@ -31,22 +35,22 @@ func TestWhoCountsAsTheRelease(t *testing.T) {
 		"another release's selector": {[]edit{byOperator, label("app", "blog")}, "kept: unproven"},
 		"naming what mounts it":      {[]edit{writtenBy("manager"), annotationsName("web")}, "kept: unproven"},
 	} {
-		p := truth{others: []*Inventory{blog}, objects: []*Object{object("Secret/tls", c.edits...)}}.plan(Task{Mode: Uninstall, Release: shop, Options: Options{DeleteGenerated: true}})
+		p := truth{others: []*inventory.Inventory{blog}, objects: []*kube.Object{object("Secret/tls", c.edits...)}}.plan(Task{Mode: rule.Uninstall, Release: shop, Options: facts.Options{DeleteGenerated: true}})
 		assert.Equal(t, c.fate, fates(p)["Secret/tls"], name)
 	}
 }
 
 func TestAnObjectUnderAFreedNameGoesOnlyIfAnEndingPodPutItBack(t *testing.T) {
 	names := []string{"Service/config", "Service/redeployed", "Service/restored", "Deployment/web", "Secret/login"}
-	shop := installed(names...).withBot(granting("create", Service), granting("create", Secret), granting("create", Deployment)).stores("Pod/db")
+	shop := with(installed(names...), bot(granting("create", kube.Service), granting("create", kube.Secret), granting("create", kube.Deployment)), stored("Pod/db"))
 	freed := func() truth {
-		c := truth{traced: map[types.UID]Trace{}}
+		c := truth{traced: map[types.UID]facts.Trace{}}
 		for _, name := range names {
-			c.traced[types.UID("old "+name)] = Trace{Ref: ref(name), Proof: ProofManifest, Sent: true}
+			c.traced[types.UID("old "+name)] = facts.Trace{Ref: ref(name), Proof: rule.Manifest.Gives, Sent: true}
 		}
 		return c
 	}
-	task := Task{Mode: Uninstall, Release: shop}
+	task := Task{Mode: rule.Uninstall, Release: shop}
 	freed().check(t, task, expect{object("Pod/db", ours), "goes: manifest"},
 		expect{object("Service/config", byOperator), "goes: manifest"},
 		expect{object("Service/redeployed", writtenBy("kluctl")), "kept: unproven"},
@@ -60,33 +64,33 @@ func TestAnObjectUnderAFreedNameGoesOnlyIfAnEndingPodPutItBack(t *testing.T) {
 }
 
 func TestAnObjectThatLostHelmsAnnotationsWasDetached(t *testing.T) {
-	task := Task{Mode: Uninstall, Release: installed("ConfigMap/detached", "Service/web")}
+	task := Task{Mode: rule.Uninstall, Release: installed("ConfigMap/detached", "Service/web")}
 	detached := object("ConfigMap/detached", writtenBy("helm"))
 	p := truth{}.check(t, task, expect{detached, "kept: unproven"}, expect{object("Service/web", ours), "goes: manifest"})
 	resumed(p).check(t, task, expect{detached, "kept: unproven"})
-	truth{hidden: sets.New(Service)}.check(t, task, expect{detached, "kept: unproven"})
+	truth{hidden: sets.New(kube.Service)}.check(t, task, expect{detached, "kept: unproven"})
 	truth{}.check(t, task, expect{detached, "goes: manifest"}, expect{object("Service/web", writtenBy("helm")), "goes: manifest"})
 }
 
 func TestTrackingLabelsProveNeitherACopyNorARunningOrphan(t *testing.T) {
-	tracked, ended := label(track.Release, "shop"), func(o *Object) { o.Spec = &Spec{Ended: true} }
+	tracked, ended := label(track.Release, "shop"), func(o *kube.Object) { o.Spec = &kube.Spec{Ended: true} }
 	copied := expect{object("Job/copy", tracked, ended, writtenBy("kubectl-create")), "kept: unproven"}
-	truth{}.check(t, Task{Mode: Uninstall, Release: installed()}, copied, expect{object("Job/own", tracked, writtenBy("helm")), "goes: tracked"})
+	truth{}.check(t, Task{Mode: rule.Uninstall, Release: installed()}, copied, expect{object("Job/own", tracked, writtenBy("helm")), "goes: tracked"})
 
-	task := Task{Mode: SweepRelease, Release: &Inventory{ReleaseID: ReleaseID{Name: "shop", Namespace: "demo"}}}
+	task := Task{Mode: rule.SweepRelease, Release: &inventory.Inventory{ReleaseID: kube.ReleaseID{Name: "shop", Namespace: "demo"}}}
 	truth{}.check(t, task, copied, expect{object("Pod/done", tracked, ended), "goes: tracked"}, expect{object("Pod/runs", tracked), "kept: abandoned"})
-	task.Mode, task.DeleteAbandoned = SweepAbandoned, true
+	task.DeleteAbandoned = true
 	truth{}.check(t, task, copied, expect{object("Pod/runs", tracked), "goes: abandoned"})
 }
 
 func TestALeaseThatIsOlderThanTheReleaseStays(t *testing.T) {
-	truth{}.check(t, Task{Mode: Uninstall, Release: installed("Pod/web")}, expect{object("Pod/web", ours), "goes: manifest"},
+	truth{}.check(t, Task{Mode: rule.Uninstall, Release: installed("Pod/web")}, expect{object("Pod/web", ours), "goes: manifest"},
 		expect{object("Lease/older", heldBy("web"), createdAt(now.AddDate(0, 0, -3))), "kept: unproven"})
 }
 
 func TestASweepTakesOnlyJobsThatAreKnownNotToComeBack(t *testing.T) {
-	done, generated := func(o *Object) { o.Succeeded = o.Created }, func(o *Object) { o.GenerateName = "run-" }
-	task := Task{Mode: SweepAll, Options: Options{Jobs: true}}
+	done, generated := func(o *kube.Object) { o.Succeeded = o.Created }, func(o *kube.Object) { o.GenerateName = "run-" }
+	task := Task{Mode: rule.SweepAll, Options: facts.Options{Jobs: true}}
 	truth{}.check(t, task,
 		expect{object("Job/hook", done, isHook, writtenBy("helm")), "goes: finished"},
 		expect{object("Job/upgrade", done, label("upgrade.cattle.io/plan", "server"), writtenBy("system-upgrade-controller")), "goes: finished"},
@@ -102,37 +106,45 @@ func TestASweepTakesOnlyJobsThatAreKnownNotToComeBack(t *testing.T) {
 func TestTheWriterOfTheRecordIsHelm(t *testing.T) {
 	shop := withHooks(installed(), "Job/migrate")
 	hook := object("Job/migrate", isHook, writtenBy("pulumi-resource-kubernetes"))
-	truth{}.check(t, Task{Mode: Uninstall, Release: shop}, expect{hook, "kept: unproven"})
+	truth{}.check(t, Task{Mode: rule.Uninstall, Release: shop}, expect{hook, "kept: unproven"})
 	shop.Managers = sets.New("pulumi-resource-kubernetes")
-	truth{}.check(t, Task{Mode: Uninstall, Release: shop}, expect{hook, "goes: hook"})
+	truth{}.check(t, Task{Mode: rule.Uninstall, Release: shop}, expect{hook, "goes: hook"})
 }
 
 func TestAReleaseWithADeployersMarksIsManaged(t *testing.T) {
-	managed := func(c truth, r *Inventory) bool { return c.plan(Task{Mode: FindManager, Release: r}).Doubt != nil }
-	for name, mark := range map[string]func(*Inventory){
-		"Flux":        func(r *Inventory) { r.Marks = sets.New(Mark{Key: fluxHelmRelease, Value: "shop", Qualifier: "hub"}) },
-		"Fleet":       func(r *Inventory) { r.FleetBundle = "apps-shop" },
-		"k3s":         func(r *Inventory) { r.Deployer = K3s },
-		"Cluster API": func(r *Inventory) { r.Deployer = ClusterAPI },
+	managed := func(c truth, r *inventory.Inventory) bool {
+		world, _ := c.listed()
+		doubt, _ := FindDoubt(r, world, rule.ManagedDoubts)
+		return doubt != nil
+	}
+	for name, mark := range map[string]func(*inventory.Inventory){
+		"Flux": func(r *inventory.Inventory) {
+			r.Marks = sets.New(kube.Mark{Key: kube.FluxNameLabel, Value: "shop", Qualifier: "hub"})
+		},
+		"Fleet":       func(r *inventory.Inventory) { r.FleetBundle = "apps-shop" },
+		"k3s":         func(r *inventory.Inventory) { r.Deployer = inventory.K3s },
+		"Cluster API": func(r *inventory.Inventory) { r.Deployer = inventory.ClusterAPI },
 	} {
 		r := installed()
 		mark(r)
 		assert.True(t, managed(truth{}, r), name)
 	}
-	chart := object("HelmChart/shop", func(o *Object) { o.Spec = &Spec{AsksFor: []ReleaseID{{Name: "shop", Namespace: "demo"}}} })
-	assert.True(t, managed(truth{objects: []*Object{chart}}, installed()))
-	assert.False(t, managed(truth{objects: []*Object{object("HelmRelease/shop", having())}}, installed()), "it is for another cluster")
+	chart := object("HelmChart/shop", func(o *kube.Object) {
+		o.Spec = &kube.Spec{AsksFor: []kube.ReleaseID{{Name: "shop", Namespace: "demo"}}}
+	})
+	assert.True(t, managed(truth{objects: []*kube.Object{chart}}, installed()))
+	assert.False(t, managed(truth{objects: []*kube.Object{object("HelmRelease/shop", having())}}, installed()), "it is for another cluster")
 }
 
 func TestASubchartsCRDIsListedForItsUseAndNeverForItsAge(t *testing.T) {
 	definition := object("CustomResourceDefinition/widgets.example.com", writtenBy("helm"), createdAt(installed().Installed))
 	shop := installed()
 	shop.HasSubcharts = true
-	task := Task{Mode: Uninstall, Release: shop}
+	task := Task{Mode: rule.Uninstall, Release: shop}
 	assert.False(t, truth{}.check(t, task, expect{definition, ""}).NeedsChart())
 	task.DeleteCRDs = true
 	assert.True(t, truth{}.check(t, task, expect{definition, ""}).NeedsChart())
 
-	shop.stores("ClusterRole/operator", granting("update", widget))
+	with(shop, stored("ClusterRole/operator", granting("update", widget)))
 	assert.False(t, truth{}.check(t, task, expect{definition, "kept: unproven"}).Hints()[definition.UID].Safe)
 }

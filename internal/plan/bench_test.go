@@ -3,6 +3,8 @@ package plan
 import (
 	"fmt"
 	"testing"
+
+	"github.com/helm-tidy/helm-tidy/internal/plan/rule"
 )
 
 // BenchmarkSweep plans a cluster in which a tenth of the pods dangle.
@@ -20,7 +22,7 @@ func BenchmarkSweep(b *testing.B) {
 		}
 		b.Run(fmt.Sprint(size), func(b *testing.B) {
 			for b.Loop() {
-				c.plan(Task{Mode: SweepAll})
+				c.plan(Task{Mode: rule.SweepAll})
 			}
 		})
 	}

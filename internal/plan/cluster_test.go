@@ -11,56 +11,60 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/helm-tidy/helm-tidy/internal/hint"
+	"github.com/helm-tidy/helm-tidy/internal/inventory"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
+	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
 	"github.com/helm-tidy/helm-tidy/internal/track"
 )
 
 var (
-	widget   = Kind{Group: "example.com", Kind: "Widget"}
-	unserved = Kind{Group: "gone.example.com", Kind: "Relic"}
+	widget   = kube.Kind{Group: "example.com", Kind: "Widget"}
+	unserved = kube.Kind{Group: "gone.example.com", Kind: "Relic"}
 	now      = time.Date(2030, 1, 1, 12, 0, 0, 0, time.UTC)
 
-	namespacedKinds = []Kind{
-		Pod, Service, Endpoints, Secret, ConfigMap, ServiceAccount, Claim, Deployment, ReplicaSet, StatefulSet,
-		ControllerRevision, Job, CronJob, EndpointSlice, widget, Lease, Ingress, Role, RoleBinding, DaemonSet, FluxHelmRelease, K3sHelmChart,
+	namespacedKinds = []kube.Kind{
+		kube.Pod, kube.Service, kube.Endpoints, kube.Secret, kube.ConfigMap, kube.ServiceAccount, kube.Claim, kube.Deployment, kube.ReplicaSet, kube.StatefulSet,
+		kube.ControllerRevision, kube.Job, kube.CronJob, kube.EndpointSlice, widget, kube.Lease, kube.Ingress, kube.Role, kube.RoleBinding, kube.DaemonSet, kube.FluxHelmRelease, kube.K3sHelmChart,
 	}
-	clusterKinds = []Kind{Namespace, CRD, Volume, ClusterRole, ValidatingWebhook, APIService, ClusterRoleBinding, CSIDriver, StorageClass, PriorityClass}
+	clusterKinds = []kube.Kind{kube.Namespace, kube.CRD, kube.Volume, kube.ClusterRole, kube.ValidatingWebhook, kube.APIService, kube.ClusterRoleBinding, kube.CSIDriver, kube.StorageClass, kube.PriorityClass}
 )
 
 // truth is a whole cluster, of which a plan sees only what it lists and asks about.
 type truth struct {
-	objects      []*Object
-	others       []*Inventory
-	hidden       sets.Set[Kind]      // can be neither listed nor read
+	objects      []*kube.Object
+	others       []*inventory.Inventory
+	hidden       sets.Set[kube.Kind] // can be neither listed nor read
 	failing      bool                // the hidden kinds are not forbidden, but fail
 	unreadable   sets.Set[types.UID] // have their metadata listed, and cannot be read in full
 	forReport    bool                // the questions of the hints are answered too
-	traced       map[types.UID]Trace
-	memory       *Memory  // of earlier plans
-	recordsRead  []string // all namespaces, if nil
+	traced       map[types.UID]facts.Trace
+	memory       *facts.Memory // of earlier plans
+	recordsRead  []string      // all namespaces, if nil
 	undiscovered sets.Set[string]
 	gone         sets.Set[types.UID] // seen to go
 }
 
-func kindNamed(name string) Kind {
-	kinds := slices.Concat(namespacedKinds, clusterKinds, []Kind{unserved, fleetGitRepo})
-	return kinds[slices.IndexFunc(kinds, func(kind Kind) bool { return kind.Kind == name })]
+func kindNamed(name string) kube.Kind {
+	kinds := slices.Concat(namespacedKinds, clusterKinds, []kube.Kind{unserved, kube.Kind{Group: "fleet.cattle.io", Kind: "GitRepo"}})
+	return kinds[slices.IndexFunc(kinds, func(kind kube.Kind) bool { return kind.Kind == name })]
 }
 
 // ref reads "Kind/name" or "Kind/name@namespace". The namespace is demo unless the kind has none.
-func ref(text string) Ref {
+func ref(text string) kube.Ref {
 	text, namespace, _ := strings.Cut(text, "@")
 	kind, name, _ := strings.Cut(text, "/")
 	if namespace == "" && !slices.Contains(clusterKinds, kindNamed(kind)) {
 		namespace = "demo"
 	}
-	return Ref{Kind: kindNamed(kind), Namespace: namespace, Name: name}
+	return kube.Ref{Kind: kindNamed(kind), Namespace: namespace, Name: name}
 }
 
-type edit func(*Object)
+type edit func(*kube.Object)
 
 // object makes a day-old object whose UID is its text.
-func object(text string, edits ...edit) *Object {
-	o := &Object{Ref: ref(text), UID: types.UID(text), Labels: labels.Set{}, Annotations: map[string]string{}, Created: now.AddDate(0, 0, -1)}
+func object(text string, edits ...edit) *kube.Object {
+	o := &kube.Object{Ref: ref(text), UID: types.UID(text), ResourceVersion: "1", Labels: labels.Set{}, Annotations: map[string]string{}, Created: now.AddDate(0, 0, -1)}
 	for _, apply := range edits {
 		apply(o)
 	}
@@ -68,29 +72,30 @@ func object(text string, edits ...edit) *Object {
 }
 
 func ownedBy(owners ...string) edit {
-	return func(o *Object) {
+	return func(o *kube.Object) {
 		for _, owner := range owners {
-			o.Owners = append(o.Owners, Owner{Kind: ref(owner).Kind, Name: ref(owner).Name, UID: types.UID(owner), Controller: true})
+			o.Owners = append(o.Owners, kube.Owner{Kind: ref(owner).Kind, Name: ref(owner).Name, UID: types.UID(owner), Controller: true})
 		}
 	}
 }
 
-func label(key, value string) edit      { return func(o *Object) { o.Labels[key] = value } }
-func annotation(key, value string) edit { return func(o *Object) { o.Annotations[key] = value } }
+func label(key, value string) edit { return func(o *kube.Object) { o.Labels[key] = value } }
+
+func annotation(key, value string) edit { return func(o *kube.Object) { o.Annotations[key] = value } }
 
 func of(name, namespace string) edit {
-	return func(o *Object) {
+	return func(o *kube.Object) {
 		o.Annotations[track.HelmReleaseName], o.Annotations[track.HelmReleaseNamespace] = name, namespace
 	}
 }
 
 func deleted(ago time.Duration, finalizers ...string) edit {
-	return func(o *Object) { o.DeletionTimestamp, o.Finalizers = now.Add(-ago), finalizers }
+	return func(o *kube.Object) { o.DeletionTimestamp, o.Finalizers = now.Add(-ago), finalizers }
 }
 
-func writtenBy(managers ...string) edit { return func(o *Object) { o.Managers = managers } }
+func writtenBy(managers ...string) edit { return func(o *kube.Object) { o.Managers = managers } }
 
-func orphanFinalizer(o *Object) { o.Finalizers = []string{metav1.FinalizerOrphanDependents} }
+func orphanFinalizer(o *kube.Object) { o.Finalizers = []string{metav1.FinalizerOrphanDependents} }
 
 var (
 	ours       = of("shop", "demo")
@@ -101,25 +106,25 @@ var (
 )
 
 // release has the objects in its latest manifest.
-func release(name string, listed ...string) *Inventory {
-	r := &Inventory{
-		ReleaseID: ReleaseID{Name: name, Namespace: "demo"}, StorageNamespace: "demo", Manifest: map[Ref]Listing{}, Hooks: map[Ref]Hook{},
-		CRDFolder: sets.New[Ref](), Tracking: sets.New(Tracking{Release: name}), Specs: map[Ref][]*Spec{},
+func release(name string, listed ...string) *inventory.Inventory {
+	r := &inventory.Inventory{
+		ReleaseID: kube.ReleaseID{Name: name, Namespace: "demo"}, StorageNamespace: "demo", Manifest: map[kube.Ref]inventory.Listing{}, Hooks: map[kube.Ref]inventory.Hook{},
+		CRDFolder: sets.New[kube.Ref](), Tracking: sets.New(kube.Tracking{Release: name}), Specs: map[kube.Ref][]*kube.Spec{},
 	}
 	for _, text := range listed {
-		r.Manifest[ref(text)] = Listing{Latest: true}
+		r.Manifest[ref(text)] = inventory.Listing{Latest: true}
 	}
 	return r
 }
 
-func resourceOf(kind Kind) string {
-	return strings.TrimSuffix(strings.ToLower(strings.TrimPrefix(Count(2, kind.Kind), "2 "))+"."+kind.Group, ".")
+func resourceOf(kind kube.Kind) string {
+	return strings.TrimSuffix(strings.ToLower(strings.TrimPrefix(hint.Count(2, kind.Kind), "2 "))+"."+kind.Group, ".")
 }
 
-// plan looks at the cluster as the engine does: it lists, and answers questions until there are no new ones.
-func (c truth) plan(task Task) *Plan {
-	w := NewWorld()
-	w.Types, w.Now, w.Began, w.Others, w.RecordsRead = map[Kind]Type{}, now, now, c.others, sets.New("")
+// listed returns the world after a survey, and the UIDs of all that exists.
+func (c truth) listed() (*facts.World, sets.Set[types.UID]) {
+	w := facts.NewWorld()
+	w.Types, w.Now, w.Began, w.Others, w.RecordsRead = map[kube.Kind]kube.Type{}, now, now, c.others, sets.New("")
 	w.AllRecordsRead = c.recordsRead == nil
 	w.Gone, w.Undiscovered = w.Gone.Union(c.gone), c.undiscovered
 	if c.recordsRead != nil {
@@ -132,19 +137,25 @@ func (c truth) plan(task Task) *Plan {
 		w.Traced = c.traced
 	}
 	for _, kind := range slices.Concat(namespacedKinds, clusterKinds) {
-		w.Types[kind] = Type{Namespaced: slices.Contains(namespacedKinds, kind), Resource: resourceOf(kind)}
+		w.Types[kind] = kube.Type{Namespaced: slices.Contains(namespacedKinds, kind), Resource: resourceOf(kind)}
 		if !c.hidden.Has(kind) {
-			w.Read.Insert(Scope{Kind: kind})
+			w.Read.Insert(kube.Scope{Kind: kind})
 		} else if c.failing {
-			w.Failed.Insert(Scope{Kind: kind}, Scope{Kind: kind, Namespace: "demo"})
+			w.Failed.Insert(kube.Scope{Kind: kind}, kube.Scope{Kind: kind, Namespace: "demo"})
 		}
 	}
 	exists := sets.New[types.UID]()
 	for _, o := range c.objects {
 		if exists.Insert(o.UID); !c.hidden.Has(o.Kind) {
-			w.Objects[o.UID] = o
+			w.Put(o)
 		}
 	}
+	return w, exists
+}
+
+// plan looks at the cluster as the engine does: it lists, and answers questions until there are no new ones.
+func (c truth) plan(task Task) *Plan {
+	w, exists := c.listed()
 	for {
 		p, missing, read := Make(task, w), w.Missing.Len(), false
 		if c.forReport {
@@ -156,9 +167,9 @@ func (c truth) plan(task Task) *Plan {
 			}
 		}
 		for uid := range p.Questions.Specs.Difference(c.unreadable) {
-			whole := *w.Objects[uid]
-			whole.Spec, read = &Spec{}, true
-			w.Objects[uid] = &whole
+			whole := *w.Object(uid)
+			whole.Spec, read = &kube.Spec{}, true
+			w.Put(&whole)
 		}
 		if w.Missing.Len() == missing && !read {
 			return p
@@ -187,7 +198,7 @@ func withFate(p *Plan, fates ...Fate) sets.Set[types.UID] {
 	return uids
 }
 
-func clone(o *Object) *Object {
+func clone(o *kube.Object) *kube.Object {
 	c := *o
 	c.Owners, c.Finalizers, c.Labels = slices.Clone(o.Owners), slices.Clone(o.Finalizers), maps.Clone(o.Labels)
 	return &c

@@ -4,13 +4,19 @@ import (
 	"maps"
 	"slices"
 
+	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/helm-tidy/helm-tidy/internal/kube"
+	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
+	"github.com/helm-tidy/helm-tidy/internal/plan/rule"
+	"github.com/helm-tidy/helm-tidy/internal/reason"
 )
 
 // HookConflict is an object that has, or may have, a due hook's name, and that the hook can neither replace nor use.
 type HookConflict struct {
-	*Object
-	Objection
+	*kube.Object
+	facts.Objection
 }
 
 // HookStart is what becomes of one object of a due hook.
@@ -29,67 +35,61 @@ const (
 
 // hookStart decides on the live object that has a due hook's name. A Job or Pod cannot be left as it
 // is, because the hook would then count as run without having run.
-func (p *planner) hookStart(o *Object) (HookStart, Objection) {
+func (p *planner) hookStart(o *kube.Object) (HookStart, facts.Objection) {
 	if o == nil {
-		return HookCreated, Objection{}
+		return HookCreated, facts.Objection{}
 	}
 	if o.Deleting() {
-		return HookReplaces, Objection{}
+		return HookReplaces, facts.Objection{}
 	}
-	_, byThisRun := p.createdHook(o.UID)
+	_, byThisRun := p.Run.CreatedHook(o.UID)
 	verdict := p.verdicts[o.UID]
 	goes := verdict != nil && verdict.Fate == Goes
-	if objection, theirs := otherRelease(p, o, ProofHook); theirs {
+	if objection, theirs := rule.FirstObjection(p.Facts, rule.Candidate{Object: o, Proof: rule.Hook.Gives}, rule.AgainstReplacing...); theirs {
 		return HookRefused, objection
 	}
-	if objection, theirs := trackedByDeployer(p, o); theirs && !goes {
+	if objection, theirs := p.TrackedByDeployer(o); theirs && !goes {
 		return HookRefused, objection
 	}
 	switch {
-	case !goes && !byThisRun && !looksLikeHook(p, o):
-		return HookRefused, Objection{Reason: ReasonUnproven, Detail: "is not a hook, and does not go with the release"}
-	case goes && (Runs(o.Kind) || (replaceable(o.Kind) && p.DueHooks[o.Ref].BeforeCreation)):
-		return HookReplaces, Objection{}
-	case !Runs(o.Kind):
-		return HookUsesExisting, Objection{}
+	case !goes && !byThisRun && !p.LooksLikeHook(o):
+		return HookRefused, facts.Objection{Reason: reason.Unproven, Detail: "is not a hook, and does not go with the release"}
+	case goes && (kube.Runs(o.Kind) || (facts.Replaceable(o.Kind) && p.Run.DueHooks[o.Ref].BeforeCreation)):
+		return HookReplaces, facts.Objection{}
+	case !kube.Runs(o.Kind):
+		return HookUsesExisting, facts.Objection{}
 	case verdict == nil:
-		return HookRefused, Objection{Reason: ReasonUnproven, Detail: "was not made by this release"}
+		return HookRefused, facts.Objection{Reason: reason.Unproven, Detail: "was not made by this release"}
 	}
 	return HookRefused, verdict.Objection
 }
 
 func (p *planner) findHookConflicts() []HookConflict {
 	var conflicts []HookConflict
-	for _, ref := range slices.SortedFunc(maps.Keys(p.DueHooks), Ref.Compare) {
-		if start, objection := p.hookStart(p.byRef[ref]); start == HookRefused {
-			conflicts = append(conflicts, HookConflict{p.byRef[ref], objection})
-		} else if p.nameUnread(ref) {
-			conflicts = append(conflicts, HookConflict{&Object{Ref: ref}, Objection{Reason: ReasonUnproven, Detail: "may exist, and could not be read"}})
+	for _, ref := range slices.SortedFunc(maps.Keys(p.Run.DueHooks), kube.Ref.Compare) {
+		if start, objection := p.hookStart(p.Cluster.ByName(ref)); start == HookRefused {
+			conflicts = append(conflicts, HookConflict{p.Cluster.ByName(ref), objection})
+		} else if p.Cluster.NameUnread(ref) {
+			conflicts = append(conflicts, HookConflict{&kube.Object{Ref: ref}, facts.Objection{Reason: reason.Unproven, Detail: "may exist, and could not be read"}})
 		}
 	}
 	return conflicts
 }
 
-// nameUnread reports whether it is unknown if an object of a served kind has the name.
-func (p *planner) nameUnread(ref Ref) bool {
-	_, served := p.Types[ref.Kind]
-	return served && p.byRef[ref] == nil && !p.Complete(ref.Scope()) && !p.ByName.Has(ref.Scope())
-}
-
 // HookConflict returns why StartHook refuses.
-func (p *Plan) HookConflict(ref Ref) Objection {
-	_, objection := p.planner.hookStart(p.planner.byRef[ref])
+func (p *Plan) HookConflict(ref kube.Ref) facts.Objection {
+	_, objection := p.planner.hookStart(p.planner.Cluster.ByName(ref))
 	return objection
 }
 
 // StartHook returns what becomes of one object of a due hook, and the write that is needed now, if any.
-func (p *Plan) StartHook(ref Ref) (HookStart, []Step) {
-	live := p.planner.byRef[ref]
+func (p *Plan) StartHook(ref kube.Ref, manifest *unstructured.Unstructured) (HookStart, []Step) {
+	live := p.planner.Cluster.ByName(ref)
 	start, _ := p.planner.hookStart(live)
 	switch start {
 	case HookCreated:
-		verdict := &Verdict{Object: &Object{Ref: ref}, Proof: ProofHook, Objection: Objection{Reason: ReasonHook}}
-		return start, []Step{{Verdict: verdict, Action: Create}}
+		verdict := &Verdict{Object: &kube.Object{Ref: ref}, Proof: rule.Hook.Gives, Objection: facts.Objection{Reason: reason.Hook}}
+		return start, []Step{{verdict: *verdict, write: Write{Action: Create, Target: ref, Manifest: manifest.DeepCopy()}}}
 	case HookReplaces:
 		return start, p.DeleteHooks(live.UID)
 	}
@@ -107,11 +107,28 @@ func (p *Plan) DeleteHooks(uids ...types.UID) []Step {
 			if step, ok := p.planner.cure(verdict); ok {
 				steps = append(steps, step)
 			}
-		case verdict.Kind != CRD:
+		case verdict.Kind != kube.CRD:
 			step := p.planner.newStep(verdict, Delete)
-			step.ForHook = true
+			step.forHook = true
 			steps = append(steps, step)
 		}
 	}
 	return steps
+}
+
+// PostDeleteHookMayLift reports whether a post-delete hook has the right to lift the finalizer that the
+// object waits for. Some charts remove their operator's finalizers in that way.
+func (p *Plan) PostDeleteHookMayLift(o *kube.Object) bool {
+	planner := p.planner
+	update := kube.Request{Verbs: kube.UpdateVerbs, Resource: planner.Cluster.Served()[o.Kind].Resource, Namespace: o.Namespace}
+	return slices.ContainsFunc(planner.Release.Stored(), func(d kube.Described) bool {
+		hook, named := planner.Release.Hooks[d.Ref]
+		if !named {
+			hook = planner.Release.GeneratedHooks[d.Ref]
+		}
+		if !hook.PostDelete || d.Account == "" {
+			return false
+		}
+		return planner.Release.Rights().Allow(update, d.RunsAs()) != kube.No
+	})
 }

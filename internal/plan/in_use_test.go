@@ -7,10 +7,15 @@ import (
 	"github.com/stretchr/testify/require"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/helm-tidy/helm-tidy/internal/inventory"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
+	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
+	"github.com/helm-tidy/helm-tidy/internal/plan/rule"
 )
 
 func TestAHookStaysForEachSortOfUser(t *testing.T) {
-	for hook, user := range map[string]*Object{
+	for hook, user := range map[string]*kube.Object{
 		"ConfigMap/a":      object("CronJob/theirs", having(naming("ConfigMap/a"))),
 		"ConfigMap/b":      object("Widget/theirs", having(naming("ConfigMap/b"))),
 		"ConfigMap/c":      object("ReplicaSet/old", having(naming("ConfigMap/c"))),
@@ -20,30 +25,30 @@ func TestAHookStaysForEachSortOfUser(t *testing.T) {
 		"Role/a":           object("RoleBinding/theirs", having(binding("Role/a", "x"))),
 		"ClusterRole/a":    object("RoleBinding/theirs@other", having(binding("ClusterRole/a", "x"))),
 	} {
-		task := Task{Mode: Uninstall, Release: withHooks(installed(), hook)}
+		task := Task{Mode: rule.Uninstall, Release: withHooks(installed(), hook)}
 		p := truth{}.check(t, task, expect{object(hook, isHook), "kept: in-use"}, expect{user, ""})
 		assert.Contains(t, p.Verdict(types.UID(hook)).Detail, user.String())
 		truth{}.check(t, task, expect{object(hook, isHook), "goes: hook"})
 
-		if !Custom(user.Kind) {
+		if !kube.Custom(user.Kind) {
 			truth{hidden: sets.New(user.Kind)}.check(t, task, expect{object(hook, isHook), "kept: in-use"})
 		}
 	}
 }
 
 func TestANamesakeInAnotherNamespaceIsNoUser(t *testing.T) {
-	truth{}.check(t, Task{Mode: Uninstall, Release: withHooks(installed(), "ConfigMap/a", "Role/a", "Job/a")},
+	truth{}.check(t, Task{Mode: rule.Uninstall, Release: withHooks(installed(), "ConfigMap/a", "Role/a", "Job/a")},
 		expect{object("ConfigMap/a", isHook), "goes: hook"}, expect{object("Role/a", isHook), "goes: hook"}, expect{object("Job/a", isHook), "goes: hook"},
 		expect{object("Pod/elsewhere@other", having(naming("ConfigMap/a"), saying("a"))), ""}, expect{object("Pod/other-kind", having(naming("Secret/a"))), ""},
 		expect{object("RoleBinding/theirs@other", having(binding("Role/a", "x"))), ""})
 }
 
 func TestAnAccountInUseKeepsItsBindingsAndTheirRoles(t *testing.T) {
-	task := Task{Mode: Uninstall, Release: withHooks(installed(), "ServiceAccount/a", "RoleBinding/a", "Role/a", "Job/a")}
+	task := Task{Mode: rule.Uninstall, Release: withHooks(installed(), "ServiceAccount/a", "RoleBinding/a", "Role/a", "Job/a")}
 	hooks := func(fate string) []expect {
 		return []expect{
 			{object("ServiceAccount/a", isHook), fate}, {object("RoleBinding/a", isHook, having(binding("Role/a", "a"))), fate},
-			{object("Role/a", isHook, having(granting("get", ServiceAccount, "a"))), fate},
+			{object("Role/a", isHook, having(granting("get", kube.ServiceAccount, "a"))), fate},
 			{object("Job/a", isHook, having(runsAs("a"))), "goes: hook"}, {object("Pod/a", ownedBy("Job/a"), having(runsAs("a"), saying("a"))), "goes: descendant"},
 		}
 	}
@@ -53,17 +58,17 @@ func TestAnAccountInUseKeepsItsBindingsAndTheirRoles(t *testing.T) {
 
 func TestManifestsAndKeptObjectsAreUsersToo(t *testing.T) {
 	shop := withHooks(installed("Deployment/pinned"), "ConfigMap/for-blog", "ConfigMap/for-pinned", "ConfigMap/owner")
-	truth{others: []*Inventory{release("blog").stores("Deployment/blog", naming("ConfigMap/for-blog"))}}.check(t, Task{Mode: Uninstall, Release: shop},
+	truth{others: []*inventory.Inventory{with(release("blog"), stored("Deployment/blog", naming("ConfigMap/for-blog")))}}.check(t, Task{Mode: rule.Uninstall, Release: shop},
 		expect{object("ConfigMap/for-blog", isHook), "kept: in-use"}, expect{object("ConfigMap/for-pinned", isHook), "kept: in-use"},
 		expect{object("Deployment/pinned", ours, pinned, having(naming("ConfigMap/for-pinned", "ConfigMap/owned"))), "kept: keep-policy"},
 		expect{object("ConfigMap/owner", isHook), "kept: in-use"}, expect{object("ConfigMap/owned", ownedBy("ConfigMap/owner")), "kept: live-owner"})
 }
 
 func TestKeptHistoryKeepsWhatARollbackNeedsUnlessAFlagNamesIt(t *testing.T) {
-	shop := withHooks(installed().stores("Deployment/web", runsAs("bot"), naming("ConfigMap/env", "Secret/key"), saying("migrate")),
+	shop := withHooks(with(installed(), stored("Deployment/web", runsAs("bot"), naming("ConfigMap/env", "Secret/key"), saying("migrate"))),
 		"ServiceAccount/bot", "RoleBinding/bot", "ConfigMap/env", "Secret/key", "Job/migrate", "Job/seed")
 	for history, fate := range map[bool]string{true: "kept: in-use", false: "goes: hook"} {
-		truth{}.check(t, Task{Mode: Uninstall, Release: shop, Options: Options{KeepHistory: history, DeleteData: true}},
+		truth{}.check(t, Task{Mode: rule.Uninstall, Release: shop, Options: facts.Options{KeepHistory: history, DeleteData: true}},
 			expect{object("ServiceAccount/bot", isHook), fate}, expect{object("RoleBinding/bot", isHook, having(binding("Role/a", "bot"))), fate},
 			expect{object("ConfigMap/env", isHook), fate}, expect{object("Job/migrate", isHook), fate},
 			expect{object("Secret/key", isHook), "goes: hook"}, expect{object("Job/seed", isHook), "goes: hook"})
@@ -71,7 +76,7 @@ func TestKeptHistoryKeepsWhatARollbackNeedsUnlessAFlagNamesIt(t *testing.T) {
 }
 
 func TestTheManifestGoesThoughOthersUseItAndTheyAreNamed(t *testing.T) {
-	p := truth{}.check(t, Task{Mode: Uninstall, Release: installed("ConfigMap/settings", "Deployment/web")},
+	p := truth{}.check(t, Task{Mode: rule.Uninstall, Release: installed("ConfigMap/settings", "Deployment/web")},
 		expect{object("ConfigMap/settings", ours), "goes: manifest"}, expect{object("Deployment/web", ours, having(naming("ConfigMap/settings"))), "goes: manifest"},
 		expect{object("Deployment/theirs", having(naming("ConfigMap/settings"))), ""})
 	uses := p.UsedByOthers()
@@ -80,20 +85,20 @@ func TestTheManifestGoesThoughOthersUseItAndTheyAreNamed(t *testing.T) {
 }
 
 func TestAWordThatNamesAnOwnObjectOutlivesItsDigest(t *testing.T) {
-	shop := withHooks(installed().stores("Deployment/web", saying("migrate", "hunter2")), "Job/migrate")
-	assert.Equal(t, []*Spec{{Pointers: []Pointer{{Ref: ref("Job/migrate"), UseOnly: true}}}}, shop.ResolveWords()[ref("Deployment/web")])
+	shop := withHooks(with(installed(), stored("Deployment/web", saying("migrate", "hunter2"))), "Job/migrate")
+	assert.Equal(t, []*kube.Spec{{Pointers: []kube.Pointer{{Ref: ref("Job/migrate"), UseOnly: true}}}}, shop.ResolveWords()[ref("Deployment/web")])
 }
 
 func TestADeleteIsOfferedOnlyIfItPassesTheGuards(t *testing.T) {
 	const definition = "CustomResourceDefinition/widgets.example.com"
 	shop := withHooks(installed(), "Secret/free", "Secret/used", "Secret/owner")
 	shop.CRDFolder.Insert(ref(definition))
-	p := truth{forReport: true, objects: []*Object{
+	p := truth{forReport: true, objects: []*kube.Object{
 		object("Secret/free", isHook), object("Secret/used", isHook), object("Pod/theirs", having(naming("Secret/used", "ConfigMap/shop-used"))),
 		object("Secret/owner", isHook), object("ConfigMap/pinned", ownedBy("Secret/owner"), pinned),
 		object(definition), object("Widget/theirs@other"),
 		object("ConfigMap/shop-free"), object("ConfigMap/shop-used"), object("PersistentVolumeClaim/shop-data", bound),
-	}}.plan(Task{Mode: Uninstall, Release: shop})
+	}}.plan(Task{Mode: rule.Uninstall, Release: shop})
 	safe := map[types.UID]bool{}
 	for uid, hint := range p.Hints() {
 		safe[uid] = hint.Safe

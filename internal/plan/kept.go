@@ -1,41 +1,53 @@
 package plan
 
-import "slices"
+import (
+	"slices"
 
-var belongsToKept = Objection{Reason: ReasonKeepPolicy, Detail: "belongs to an object that helm.sh/resource-policy keeps"}
+	"github.com/helm-tidy/helm-tidy/internal/kube"
+	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
+	"github.com/helm-tidy/helm-tidy/internal/plan/rule"
+	"github.com/helm-tidy/helm-tidy/internal/reason"
+)
+
+var belongsToKept = facts.Objection{Reason: reason.KeepPolicy, Detail: "belongs to an object that helm.sh/resource-policy keeps"}
+
+func staying(o *kube.Object, objection facts.Objection) *Verdict {
+	if objection.Blocks {
+		return &Verdict{Object: o, Objection: objection, Fate: Blocked}
+	}
+	return &Verdict{Object: o, Objection: objection}
+}
 
 // listKept gives a verdict to each object that has a proof or descends from one, and yet stays.
 func (p *planner) listKept() {
-	var ours, withKeepPolicy []*Object
-	keep := func(o *Object, proof Proof) {
-		objection := p.whyKept(o, proof)
-		if p.verdicts[o.UID] = (&Verdict{Object: o, Objection: objection}); objection.blocks {
-			p.verdicts[o.UID].Fate = Blocked
-		}
-		if objection.Reason == ReasonKeepPolicy && objection.marked {
+	var ours, withKeepPolicy []*kube.Object
+	keep := func(o *kube.Object, proof facts.Proof) {
+		objection := p.whyKept(rule.Candidate{Object: o, Proof: proof})
+		p.verdicts[o.UID] = staying(o, objection)
+		if objection.Reason == reason.KeepPolicy && objection.Firm {
 			withKeepPolicy = append(withKeepPolicy, o)
 		}
 	}
-	for _, o := range p.Objects {
-		if !p.goes(o.UID) {
+	for _, o := range p.related {
+		if !p.Run.Goes(o.UID) {
 			proof, proven := p.prove(o)
 			if !proven {
 				continue
 			}
-			if keep(o, proof); proof.endsWithOwner() {
+			if keep(o, proof); proof.Is(facts.HasRun) {
 				continue // the pods of every Job that stays would drown the report
 			}
 		}
 		ours = append(ours, o)
 	}
-	p.walk(ours, func(o *Object) bool {
+	p.Cluster.Walk(ours, func(o *kube.Object) bool {
 		if p.verdicts[o.UID] == nil {
-			keep(o, ProofDescendant)
+			keep(o, rule.Descendant.Gives)
 		}
 		return true
 	})
-	p.walk(withKeepPolicy, func(o *Object) bool {
-		if verdict := p.verdicts[o.UID]; verdict != nil && verdict.Reason == ReasonLiveOwner {
+	p.Cluster.Walk(withKeepPolicy, func(o *kube.Object) bool {
+		if verdict := p.verdicts[o.UID]; verdict != nil && verdict.Reason == reason.LiveOwner {
 			verdict.Objection = belongsToKept
 		}
 		return true
@@ -43,68 +55,52 @@ func (p *planner) listKept() {
 }
 
 // whyKept prefers the objection that no flag can lift.
-func (p *planner) whyKept(o *Object, proof Proof) Objection {
-	objection, guarded := p.objection(o, proof)
-	if guarded && objection.marked {
+func (p *planner) whyKept(c rule.Candidate) facts.Objection {
+	objection, guarded := p.objection(c)
+	if guarded && objection.Firm {
 		return objection
 	}
-	if owned, held := liveOwner(p, o, proof, p.going); held {
+	if owned, held := rule.LiveOwner.Keeps(p.Facts, c); held {
 		return owned
 	}
 	if guarded {
 		return objection
 	}
-	return Objection{Reason: ReasonLiveOwner, Detail: "has an owner that stays"}
+	return facts.Objection{Reason: reason.LiveOwner, Detail: "has an owner that stays"}
 }
 
-// listCompanions lists the Endpoints, tokens and claims of what is kept, which no owner reference leads to.
-func (p *planner) listCompanions() {
-	found := map[*Object]Objection{}
-	ours := func(set statefulSet) bool {
-		return p.Release.Lists(set.ref) || (set.live != nil && p.verdicts[set.live.UID] != nil)
-	}
-	for _, o := range p.Objects {
-		if p.verdicts[o.UID] != nil {
-			continue
+// listImpliedDependents lists the Endpoints and tokens of what is kept, which no owner reference leads to.
+func (p *planner) listImpliedDependents() {
+	for _, o := range p.related {
+		if owner := p.Cluster.ImpliedOwner(o); p.verdicts[o.UID] == nil && owner != nil && p.verdicts[owner.UID] != nil {
+			p.verdicts[o.UID] = staying(o, facts.Objection{Reason: reason.LiveOwner, Detail: "belongs to " + owner.String() + ", which stays"})
 		}
-		if owner := impliedOwner(p, o); owner != nil && p.verdicts[owner.UID] != nil {
-			found[o] = Objection{Reason: ReasonLiveOwner, Detail: "belongs to " + owner.String() + ", which stays"}
-		} else if o.Kind == Claim && p.Release.Name != "" {
-			if set, ok := p.setOf(o, ours); ok && set.theirs {
-				found[o], _ = claimOfAnotherSet(p, o)
-			} else if ok {
-				found[o] = Objection{Reason: ReasonData, Detail: "holds data of " + set.ref.String()}
-			}
-		}
-	}
-	for o, objection := range found {
-		p.verdicts[o.UID] = &Verdict{Object: o, Objection: objection}
 	}
 }
 
 // listMentions applies the mode's mentions to the objects that have no verdict yet.
 func (p *planner) listMentions() {
-	var withKeepPolicy []*Object // of a release that is uninstalled already, so that its manifest is no proof
-	for _, o := range p.Objects {
-		for _, rule := range p.Mode.mentions {
+	var withKeepPolicy []*kube.Object // of a release that is uninstalled already, so that its manifest is no proof
+	for _, mention := range p.mode.Mentions {
+		for _, o := range p.related {
 			if p.verdicts[o.UID] != nil {
-				break
+				continue
 			}
-			if verdict, mentioned := rule(p, o); mentioned {
-				if p.verdicts[o.UID] = new(verdict); verdict.Reason == ReasonKeepPolicy {
+			if objection, found := mention.Find(p.Facts, o); found {
+				if p.verdicts[o.UID] = staying(o, objection); objection.Reason == reason.KeepPolicy {
 					withKeepPolicy = append(withKeepPolicy, o)
 				}
 			}
 		}
 	}
-	p.walk(withKeepPolicy, func(o *Object) bool {
+	p.Cluster.Walk(withKeepPolicy, func(o *kube.Object) bool {
 		if p.verdicts[o.UID] == nil {
 			p.verdicts[o.UID] = &Verdict{Object: o, Objection: belongsToKept}
 		}
 		return true
 	})
-	for _, o := range p.Objects {
-		if p.verdicts[o.UID] == nil && slices.Contains(withKeepPolicy, impliedOwner(p, o)) {
+	for _, o := range p.related {
+		if p.verdicts[o.UID] == nil && slices.Contains(withKeepPolicy, p.Cluster.ImpliedOwner(o)) {
 			p.verdicts[o.UID] = &Verdict{Object: o, Objection: belongsToKept}
 		}
 	}
@@ -113,16 +109,16 @@ func (p *planner) listMentions() {
 // listRemembered keeps in the report what an earlier plan listed. An object can lose its tie to the
 // release during a run, as a dependent does when it is orphaned.
 func (p *planner) listRemembered() {
-	for uid, objection := range p.kept {
-		o, verdict := p.Objects[uid], p.verdicts[uid]
-		if o != nil && (verdict == nil || verdict.Reason == ReasonUnproven || verdict.Reason == ReasonOrphaned) {
+	for uid, objection := range p.world.Kept {
+		o, verdict := p.Cluster.ByUID(uid), p.verdicts[uid]
+		if o != nil && (verdict == nil || verdict.Reason == reason.Unproven || verdict.Reason == reason.Orphaned) {
 			p.verdicts[uid] = &Verdict{Object: o, Objection: objection}
 		}
 	}
-	for uid, trace := range p.Traced {
-		if o := p.Objects[uid]; o != nil && p.verdicts[uid] == nil && trace.Proof != NoProof {
-			p.verdicts[uid] = &Verdict{Object: o, Objection: Objection{
-				Reason: ReasonUnproven, Detail: "changed during the run, and is no longer tied to the release",
+	for uid, trace := range p.world.Traced {
+		if o := p.Cluster.ByUID(uid); o != nil && p.verdicts[uid] == nil && trace.Proof != (facts.Proof{}) {
+			p.verdicts[uid] = &Verdict{Object: o, Objection: facts.Objection{
+				Reason: reason.Unproven, Detail: "changed during the run, and is no longer tied to the release",
 			}}
 		}
 	}

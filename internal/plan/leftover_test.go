@@ -10,25 +10,29 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/helm-tidy/helm-tidy/internal/inventory"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
+	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
+	"github.com/helm-tidy/helm-tidy/internal/plan/rule"
 	"github.com/helm-tidy/helm-tidy/internal/track"
 )
 
 var byOperator = writtenBy("ShopOperator")
 
-func annotationsName(names ...string) edit { return func(o *Object) { o.NamesInAnnotations = names } }
+func annotationsName(names ...string) edit {
+	return func(o *kube.Object) { o.NamesInAnnotations = names }
+}
 
 // resumed returns the cluster as a later run sees it, which knows only what the plan has journaled.
 func resumed(p *Plan) truth {
-	c := truth{traced: map[types.UID]Trace{}}
-	for uid := range p.Untraceable() {
-		c.traced[uid] = Trace{Journaled: true}
-	}
+	c := truth{memory: new(facts.NewMemory())}
+	c.memory.Recall(facts.ParseNotes(facts.FormatNotes(p.Untraceable())))
 	return c
 }
 
 func TestALeaseGoesOnlyIfItsHolderIsAPodThatGoesByItsWholeName(t *testing.T) {
-	task := Task{Mode: Uninstall, Release: installed("ReplicaSet/web", "StatefulSet/db", "Pod/web")}
-	truth{others: []*Inventory{{ReleaseID: ReleaseID{Name: "shop", Namespace: "other"}}}}.check(t, task,
+	task := Task{Mode: rule.Uninstall, Release: installed("ReplicaSet/web", "StatefulSet/db", "Pod/web")}
+	truth{others: []*inventory.Inventory{{ReleaseID: kube.ReleaseID{Name: "shop", Namespace: "other"}}}}.check(t, task,
 		expect{object("ReplicaSet/web", ours), "goes: manifest"}, expect{object("Pod/web-x2x9z", ownedBy("ReplicaSet/web")), "goes: descendant"},
 		expect{object("StatefulSet/db", ours), "goes: manifest"}, expect{object("Pod/db-1", ownedBy("StatefulSet/db")), "goes: descendant"},
 		expect{object("Pod/web", ours), "goes: manifest"}, expect{object("Pod/web-x2x9z-theirs"), ""},
@@ -48,9 +52,9 @@ func TestALeaseGoesOnlyIfItsHolderIsAPodThatGoesByItsWholeName(t *testing.T) {
 }
 
 func TestALeaseStaysProvenUntilSomebodyElseTakesIt(t *testing.T) {
-	task := Task{Mode: Uninstall, Release: installed("Pod/web")}
+	task := Task{Mode: rule.Uninstall, Release: installed("Pod/web")}
 	for holder, fate := range map[string]string{"web_0b1c": "goes: lease", "": "goes: lease", "standby_77aa": "kept: unproven"} {
-		c := truth{memory: new(newMemory())}
+		c := truth{memory: new(facts.NewMemory())}
 		first := c.check(t, task, expect{object("Pod/web", ours), "goes: manifest"}, expect{object("Lease/lock", heldBy("web_0b1c")), "goes: lease"})
 		first.Remember()
 		assert.Equal(t, types.UID("Pod/web"), first.Verdict("Lease/lock").Wait.For.UID, "it waits for its holder to end")
@@ -65,7 +69,7 @@ func TestALeaseStaysProvenUntilSomebodyElseTakesIt(t *testing.T) {
 
 func TestAHookOfAPrunedRevisionNeedsEverySign(t *testing.T) {
 	byHelm, instance := writtenBy("helm"), label(track.Instance, "shop")
-	truth{others: []*Inventory{withHooks(release("blog"), "Job/blogs")}}.check(t, Task{Mode: Uninstall, Release: installed()},
+	truth{others: []*inventory.Inventory{withHooks(release("blog"), "Job/blogs")}}.check(t, Task{Mode: rule.Uninstall, Release: installed()},
 		expect{object("Job/by-instance", isHook, byHelm, instance), "goes: hook"},
 		expect{object("Job/by-tracking", isHook, byHelm, label(track.Release, "shop")), "goes: hook"},
 		expect{object("Secret/data", isHook, byHelm, instance), "kept: data"},
@@ -79,12 +83,12 @@ func TestAHookOfAPrunedRevisionNeedsEverySign(t *testing.T) {
 }
 
 func TestAnObjectIsGeneratedOnlyIfTheReleaseWroteItAndPointsAtIt(t *testing.T) {
-	shop := installed().withBot(granting("create", Secret), granting("create", Service), granting("create", Claim)).
-		stores("Role/lock", granting("update", Secret, "by-role"), granting("get", Secret, "read-only")).
-		stores("Deployment/web", runsAs("bot"), saying("by-word", "kube-system/kubelet", "not-a-claim"), naming(
+	shop := with(installed(), bot(granting("create", kube.Secret), granting("create", kube.Service), granting("create", kube.Claim)),
+		stored("Role/lock", granting("update", kube.Secret, "by-role"), granting("get", kube.Secret, "read-only")),
+		stored("Deployment/web", runsAs("bot"), saying("by-word", "kube-system/kubelet", "not-a-claim"), naming(
 			"Secret/mounted", "Secret/older", "Secret/by-hand", "Secret/synced", "Secret/annotated-by-hand", "Secret/taken-over",
-			"ConfigMap/no-right", "Secret/shared", "Secret/blogs", "Secret/for-theirs", "Secret/pinned", "PersistentVolumeClaim/cache"))
-	blog := release("blog").stores("Deployment/blog", naming("Secret/blogs"))
+			"ConfigMap/no-right", "Secret/shared", "Secret/blogs", "Secret/for-theirs", "Secret/pinned", "PersistentVolumeClaim/cache")))
+	blog := with(release("blog"), stored("Deployment/blog", naming("Secret/blogs")))
 	objects := func(generated, claim, used string) []expect {
 		return []expect{
 			{object("Secret/mounted", byOperator), generated},
@@ -116,35 +120,35 @@ func TestAnObjectIsGeneratedOnlyIfTheReleaseWroteItAndPointsAtIt(t *testing.T) {
 			{object("Widget/theirs", having()), ""},
 		}
 	}
-	c, task := truth{others: []*Inventory{blog}}, Task{Mode: Uninstall, Release: shop}
+	c, task := truth{others: []*inventory.Inventory{blog}}, Task{Mode: rule.Uninstall, Release: shop}
 	p := c.check(t, task, objects("kept: generated", "kept: generated", "kept: generated")...)
-	assert.Equal(t, "--delete-generated", p.Verdict("Secret/by-role").Flag)
-	assert.Equal(t, "--delete-generated --delete-data", p.Verdict("Secret/mounted").Flag, "the same pods mount a claim that stays")
-	assert.Equal(t, "--delete-generated --delete-data", p.Verdict("PersistentVolumeClaim/cache").Flag)
+	assert.Equal(t, "--delete-generated", p.Verdict("Secret/by-role").Flags.String())
+	assert.Equal(t, "--delete-generated --delete-data", p.Verdict("Secret/mounted").Flags.String(), "the same pods mount a claim that stays")
+	assert.Equal(t, "--delete-generated --delete-data", p.Verdict("PersistentVolumeClaim/cache").Flags.String())
 
 	task.DeleteGenerated, task.DeleteData = true, true
 	c.check(t, task, objects("goes: generated", "goes: generated", "kept: in-use")...)
 }
 
 func TestAGeneratedObjectStaysIfItsUsersCannotBeRead(t *testing.T) {
-	shop := installed().withBot(granting("create", Secret)).stores("Deployment/web", naming("Secret/tls"))
-	task := Task{Mode: Uninstall, Release: shop, Options: Options{DeleteGenerated: true}}
-	truth{hidden: sets.New(CronJob)}.check(t, task, expect{object("Secret/tls", byOperator), "kept: in-use"})
+	shop := with(installed(), bot(granting("create", kube.Secret)), stored("Deployment/web", naming("Secret/tls")))
+	task := Task{Mode: rule.Uninstall, Release: shop, Options: facts.Options{DeleteGenerated: true}}
+	truth{hidden: sets.New(kube.CronJob)}.check(t, task, expect{object("Secret/tls", byOperator), "kept: in-use"})
 	truth{unreadable: sets.New[types.UID]("Deployment/unread")}.check(t, task, expect{object("Secret/tls", byOperator), "kept: in-use"}, expect{object("Deployment/unread"), ""})
 	truth{recordsRead: []string{"other"}}.check(t, task, expect{object("Secret/tls", byOperator), "kept: other-release"})
 }
 
 func TestRightsThatTheClusterGrantsCountAsTheCharts(t *testing.T) {
-	shop := installed().stores("Deployment/web", runsAs("bot"), running("shop-operator"), naming("Secret/tls")).stores("RoleBinding/edit", binding("ClusterRole/edit", "bot"))
-	task := Task{Mode: Uninstall, Release: shop, Options: Options{DeleteGenerated: true}}
+	shop := with(installed(), stored("Deployment/web", runsAs("bot"), running("shop-operator"), naming("Secret/tls")), stored("RoleBinding/edit", binding("ClusterRole/edit", "bot")))
+	task := Task{Mode: rule.Uninstall, Release: shop, Options: facts.Options{DeleteGenerated: true}}
 	for verb, fate := range map[string]string{"create": "goes: generated", "get": "kept: unproven"} {
-		truth{}.check(t, task, expect{object("Secret/tls", byOperator), fate}, expect{object("ClusterRole/edit", having(granting(verb, Secret))), ""})
+		truth{}.check(t, task, expect{object("Secret/tls", byOperator), fate}, expect{object("ClusterRole/edit", having(granting(verb, kube.Secret))), ""})
 	}
 }
 
 func TestASecretThatPointsBackAtTheReleaseNeedsNoRights(t *testing.T) {
-	shop := installed().stores("Widget/cert", naming("Secret/tls", "Secret/no-way-back")).stores("Ingress/web", naming("Secret/ingress"))
-	task := Task{Mode: Uninstall, Release: shop, Options: Options{DeleteGenerated: true}}
+	shop := with(installed(), stored("Widget/cert", naming("Secret/tls", "Secret/no-way-back")), stored("Ingress/web", naming("Secret/ingress")))
+	task := Task{Mode: rule.Uninstall, Release: shop, Options: facts.Options{DeleteGenerated: true}}
 	secrets := []expect{
 		{object("Secret/tls", byOperator, annotationsName("cert", "issuer")), "goes: generated"},
 		{object("Secret/ingress", byOperator, annotationsName("for-ingress", "issuer")), "goes: generated"},
@@ -158,8 +162,8 @@ func TestASecretThatPointsBackAtTheReleaseNeedsNoRights(t *testing.T) {
 }
 
 func TestTheKeyToDataThatStaysNeedsDeleteData(t *testing.T) {
-	shop := installed("Widget/db").withBot(granting("create", Secret))
-	task := Task{Mode: Uninstall, Release: shop, Options: Options{DeleteGenerated: true}}
+	shop := with(installed("Widget/db"), bot(granting("create", kube.Secret)))
+	task := Task{Mode: rule.Uninstall, Release: shop, Options: facts.Options{DeleteGenerated: true}}
 	instance := label(track.Instance, "shop")
 	staying := []expect{
 		{object("Secret/password", byOperator, instance), "kept: data"},
@@ -175,16 +179,16 @@ func TestTheKeyToDataThatStaysNeedsDeleteData(t *testing.T) {
 }
 
 func TestALeaseThatAnotherProcessHoldsIsNotGenerated(t *testing.T) {
-	shop := installed().withBot(granting("create", Lease), granting("update", Lease, "expired", "renewed"))
-	renewed := func(o *Object) { o.Spec.Lock.Expires = now.Add(time.Minute) }
-	truth{}.check(t, Task{Mode: Uninstall, Release: shop, Options: Options{DeleteGenerated: true}},
+	shop := with(installed(), bot(granting("create", kube.Lease), granting("update", kube.Lease, "expired", "renewed")))
+	renewed := func(o *kube.Object) { o.Spec.Lock.Expires = now.Add(time.Minute) }
+	truth{}.check(t, Task{Mode: rule.Uninstall, Release: shop, Options: facts.Options{DeleteGenerated: true}},
 		expect{object("Lease/expired", byOperator, heldBy("crashed_0b1c")), "goes: generated"},
 		expect{object("Lease/renewed", byOperator, heldBy("elsewhere_0b1c"), renewed), "kept: in-use"})
 }
 
 func TestOnlyHelmsObjectsOfAReleaseThatNobodyHasOrWantsAreAbandoned(t *testing.T) {
-	byHelm, shop := writtenBy("helm"), ReleaseID{Name: "shop", Namespace: "demo"}
-	task := Task{Mode: SweepRelease, Release: &Inventory{ReleaseID: shop}}
+	byHelm, shop := writtenBy("helm"), kube.ReleaseID{Name: "shop", Namespace: "demo"}
+	task := Task{Mode: rule.SweepRelease, Release: &inventory.Inventory{ReleaseID: shop}}
 	objects := func(abandoned, dependent, claim string) []expect {
 		return []expect{
 			{object("Deployment/web", ours, byHelm), abandoned}, {object("Pod/web", ownedBy("Deployment/web"), having()), dependent},
@@ -196,53 +200,55 @@ func TestOnlyHelmsObjectsOfAReleaseThatNobodyHasOrWantsAreAbandoned(t *testing.T
 	}
 	truth{}.check(t, task, objects("kept: abandoned", "kept: live-owner", "kept: abandoned")...)
 
-	task.Mode, task.DeleteAbandoned = SweepAbandoned, true
+	task.DeleteAbandoned = true
 	withSpec := objects("goes: abandoned", "goes: descendant", "kept: data")
 	withSpec[0].Spec = newSpec(naming("PersistentVolumeClaim/uploads"))
 	truth{}.check(t, task, withSpec...)
 
 	settings := object("ConfigMap/settings", ours, byHelm)
-	asks := func(id ReleaseID) edit { return func(o *Object) { o.Spec = &Spec{AsksFor: []ReleaseID{id}} } }
+	asks := func(id kube.ReleaseID) edit {
+		return func(o *kube.Object) { o.Spec = &kube.Spec{AsksFor: []kube.ReleaseID{id}} }
+	}
 	truth{recordsRead: []string{"demo"}}.check(t, task, expect{settings, "kept: unproven"})
-	truth{hidden: sets.New(FluxHelmRelease)}.check(t, task, expect{settings, "kept: unproven"})
+	truth{hidden: sets.New(kube.FluxHelmRelease)}.check(t, task, expect{settings, "kept: unproven"})
 	truth{}.check(t, task, expect{settings, "kept: unproven"}, expect{object("HelmRelease/app@flux", asks(shop)), ""})
-	truth{}.check(t, task, expect{settings, "goes: abandoned"}, expect{object("HelmRelease/app@flux", asks(ReleaseID{Name: "shop", Namespace: "moved"})), ""})
+	truth{}.check(t, task, expect{settings, "goes: abandoned"}, expect{object("HelmRelease/app@flux", asks(kube.ReleaseID{Name: "shop", Namespace: "moved"})), ""})
 }
 
 func TestAScanListsAbandonedObjectsAndReadsNoRecordIfThereAreNone(t *testing.T) {
 	byHelm := writtenBy("helm")
 	record := object("Secret/sh.helm.release.v1.blog.v1", label("owner", "helm"), label("name", "blog"))
-	fluxs := &Inventory{ReleaseID: ReleaseID{Name: "wiki", Namespace: "demo"}, StorageNamespace: "flux"}
-	truth{others: []*Inventory{fluxs}}.check(t, Task{Mode: ScanAll}, expect{record, ""},
+	fluxs := &inventory.Inventory{ReleaseID: kube.ReleaseID{Name: "wiki", Namespace: "demo"}, StorageNamespace: "flux"}
+	truth{others: []*inventory.Inventory{fluxs}}.check(t, Task{Mode: rule.SweepAll, Options: facts.Options{ListLitter: true}}, expect{record, ""},
 		expect{object("ConfigMap/shops", ours, byHelm), "kept: abandoned"},
 		expect{object("ConfigMap/blogs", of("blog", "demo"), byHelm), ""},
 		expect{object("ConfigMap/wikis", of("wiki", "demo"), byHelm), ""})
 
-	p := truth{recordsRead: []string{}}.check(t, Task{Mode: ScanAll}, expect{record, ""}, expect{object("ConfigMap/blogs", of("blog", "demo"), byHelm), ""})
+	p := truth{recordsRead: []string{}}.check(t, Task{Mode: rule.SweepAll, Options: facts.Options{ListLitter: true}}, expect{record, ""}, expect{object("ConfigMap/blogs", of("blog", "demo"), byHelm), ""})
 	assert.Empty(t, p.Questions.Records)
 }
 
 func TestDeleteAllLiftsOnlyTheChartsOwnPolicyOnAnUnusedCRD(t *testing.T) {
 	const definition = "CustomResourceDefinition/widgets.example.com"
 	shop := installed(definition, "ConfigMap/pinned")
-	task := Task{Mode: Uninstall, Release: shop, Options: Options{DeleteCRDs: true, DeleteKeptCRDs: true}}
+	task := Task{Mode: rule.Uninstall, Release: shop, Options: facts.Options{DeleteCRDs: true, DeleteKeptCRDs: true}}
 	truth{}.check(t, task, expect{object(definition, ours, pinned), "kept: keep-policy"}) // someone annotated the live one
 
-	shop.Manifest[ref(definition)] = Listing{Latest: true, Keep: true}
+	shop.Manifest[ref(definition)] = inventory.Listing{Latest: true, Keep: true}
 	truth{}.check(t, task, expect{object(definition, ours, pinned), "goes: requested"}, expect{object("ConfigMap/pinned", ours, pinned), "kept: keep-policy"})
 	truth{}.check(t, task, expect{object(definition, ours, pinned), "kept: keep-policy"}, expect{object("Widget/theirs@other"), ""})
 	truth{}.check(t, task, expect{object(definition, ours, pinned, argoKeeps), "kept: other-deployer"})
 
 	task.DeleteKeptCRDs = false
 	p := truth{}.check(t, task, expect{object(definition, ours, pinned), "kept: keep-policy"})
-	assert.Equal(t, "--delete-all", p.Verdict(definition).Flag)
+	assert.Equal(t, "--delete-all", p.Verdict(definition).Flags.String())
 }
 
 func TestASubchartsCRDIsTheReleasesOnlyIfHelmCreatedItForTheInstall(t *testing.T) {
 	const definition = "CustomResourceDefinition/widgets.example.com"
 	shop := installed()
-	shop.CRDFolder, shop.SubchartCRDs = sets.New(ref(definition)), map[Ref][]string{ref(definition): {"stack"}}
-	task := Task{Mode: Uninstall, Release: shop, Options: Options{DeleteCRDs: true}}
+	shop.CRDFolder, shop.SubchartCRDs = sets.New(ref(definition)), map[kube.Ref][]string{ref(definition): {"stack"}}
+	task := Task{Mode: rule.Uninstall, Release: shop, Options: facts.Options{DeleteCRDs: true}}
 	created := func(before time.Duration) edit { return createdAt(shop.Installed.Add(-before)) }
 	byHelm := writtenBy("helm")
 	truth{}.check(t, task, expect{object(definition, byHelm, created(time.Minute)), "goes: requested"})
@@ -252,41 +258,41 @@ func TestASubchartsCRDIsTheReleasesOnlyIfHelmCreatedItForTheInstall(t *testing.T
 
 	second := release("second")
 	second.Charts = sets.New("stack")
-	truth{others: []*Inventory{second}}.check(t, task, expect{object(definition, byHelm, created(time.Second)), "kept: other-release"})
+	truth{others: []*inventory.Inventory{second}}.check(t, task, expect{object(definition, byHelm, created(time.Second)), "kept: other-release"})
 }
 
 func TestWhatTheUninstallLeavesBrokenIsSaid(t *testing.T) {
 	const definition = "CustomResourceDefinition/widgets.example.com"
-	shop := installed("Service/web", "Secret/password", "PersistentVolumeClaim/uploads").stores("StatefulSet/db", runsAs("default"), naming("Secret/password"))
-	set := &ClaimSet{Templates: []string{"data"}}
-	shop.Manifest[ref("StatefulSet/db")], shop.CRDFolder = Listing{Latest: true, Set: set}, sets.New(ref(definition))
+	shop := with(installed("Service/web", "Secret/password", "PersistentVolumeClaim/uploads"), stored("StatefulSet/db", runsAs("default"), naming("Secret/password")))
+	set := &kube.ClaimSet{Templates: []string{"data"}}
+	shop.Manifest[ref("StatefulSet/db")], shop.CRDFolder = inventory.Listing{Latest: true, Set: set}, sets.New(ref(definition))
 	volume := func(claim string, retained bool) edit {
-		return func(o *Object) {
-			o.Spec = &Spec{Volume: &VolumeUse{Claim: OwnerKey{Ref: ref(claim), UID: types.UID(claim)}, Retained: retained}}
+		return func(o *kube.Object) {
+			o.Spec = &kube.Spec{Volume: &kube.VolumeUse{Claim: kube.OwnerKey{Ref: ref(claim), UID: types.UID(claim)}, Retained: retained}}
 		}
 	}
-	converts := func(o *Object) { o.CallsWebhook, o.Spec = true, &Spec{Webhook: new(ref("Service/web"))} }
-	p := truth{}.check(t, Task{Mode: Uninstall, Release: shop},
+	converts := func(o *kube.Object) { o.CallsWebhook, o.Spec = true, &kube.Spec{Webhook: new(ref("Service/web"))} }
+	p := truth{}.check(t, Task{Mode: rule.Uninstall, Release: shop},
 		expect{object("Service/web", ours), "goes: manifest"}, expect{object("Secret/password", ours), "goes: manifest"},
-		expect{object("StatefulSet/db", ours, func(o *Object) { o.Set = set }), "goes: manifest"},
+		expect{object("StatefulSet/db", ours, func(o *kube.Object) { o.Set = set }), "goes: manifest"},
 		expect{object("PersistentVolumeClaim/uploads", ours), "goes: manifest"}, expect{object("PersistentVolumeClaim/data-db-0"), "kept: data"},
 		expect{object("PersistentVolume/retained", volume("PersistentVolumeClaim/uploads", true)), "kept: released"},
 		expect{object("PersistentVolume/deleted", volume("PersistentVolumeClaim/uploads", false)), ""},
 		expect{object("PersistentVolume/still-bound", volume("PersistentVolumeClaim/data-db-0", true)), ""},
 		expect{object(definition, converts), "kept: shared"},
-		expect{object("Widget/held@other", func(o *Object) { o.Finalizers = []string{"example.com/backup"} }), ""},
-		expect{object("Widget/free@other", func(o *Object) { o.Finalizers = []string{metav1.FinalizerDeleteDependents} }), ""})
+		expect{object("Widget/held@other", func(o *kube.Object) { o.Finalizers = []string{"example.com/backup"} }), ""},
+		expect{object("Widget/free@other", func(o *kube.Object) { o.Finalizers = []string{metav1.FinalizerDeleteDependents} }), ""})
 
-	assert.Equal(t, RenewClaimRef, p.Verdict("PersistentVolume/retained").Cure)
-	assert.Equal(t, StopConversion, p.Verdict(definition).Cure)
+	assert.Equal(t, facts.RenewClaimRef, p.Verdict("PersistentVolume/retained").Cure)
+	assert.Equal(t, facts.StopConversion, p.Verdict(definition).Cure)
 	require.Len(t, p.Stranded(), 1)
 	assert.Equal(t, ref("Widget/held@other"), p.Stranded()[0].Ref)
 }
 
 func TestWhatAnOrphanFinalizerSetFreeSurvivesALaterRun(t *testing.T) {
-	task := Task{Mode: Uninstall, Release: installed("ReplicaSet/web")}
+	task := Task{Mode: rule.Uninstall, Release: installed("ReplicaSet/web")}
 	tracked := label(track.Release, "shop")
-	p := truth{memory: new(newMemory())}.check(t, task, expect{object("ReplicaSet/web", ours, orphanFinalizer), "goes: manifest"},
+	p := truth{memory: new(facts.NewMemory())}.check(t, task, expect{object("ReplicaSet/web", ours, orphanFinalizer), "goes: manifest"},
 		expect{object("Pod/web", tracked, ownedBy("ReplicaSet/web")), "kept: live-owner"})
 	p.Remember()
 	resumed(p).check(t, task, expect{object("Pod/web", tracked), "kept: orphaned"}, expect{object("Pod/stray", tracked), "goes: tracked"})

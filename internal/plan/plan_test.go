@@ -10,12 +10,17 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/helm-tidy/helm-tidy/internal/hint"
+	"github.com/helm-tidy/helm-tidy/internal/inventory"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
+	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
+	"github.com/helm-tidy/helm-tidy/internal/plan/rule"
 	"github.com/helm-tidy/helm-tidy/internal/track"
 )
 
 // expect is an object, and its fate. An empty fate means that the plan does not mention it.
 type expect struct {
-	*Object
+	*kube.Object
 	fate string
 }
 
@@ -34,8 +39,8 @@ func (c truth) check(t *testing.T, task Task, expected ...expect) *Plan {
 
 func TestAnOlderRevisionProvesOnlyWhatStillNamesTheRelease(t *testing.T) {
 	shop := release("shop", "ConfigMap/latest", "ConfigMap/adopted", "ConfigMap/namesake")
-	shop.Manifest[ref("ConfigMap/old")], shop.Manifest[ref("ConfigMap/reused")] = Listing{}, Listing{}
-	truth{}.check(t, Task{Mode: Uninstall, Release: shop},
+	shop.Manifest[ref("ConfigMap/old")], shop.Manifest[ref("ConfigMap/reused")] = inventory.Listing{}, inventory.Listing{}
+	truth{}.check(t, Task{Mode: rule.Uninstall, Release: shop},
 		expect{object("ConfigMap/latest", ours), "goes: manifest"},
 		expect{object("ConfigMap/old", ours), "goes: manifest"},
 		expect{object("ConfigMap/reused"), "kept: unproven"},
@@ -45,7 +50,7 @@ func TestAnOlderRevisionProvesOnlyWhatStillNamesTheRelease(t *testing.T) {
 
 func TestLiveAnnotationsSettleATie(t *testing.T) {
 	both := []string{"ConfigMap/marked", "ConfigMap/unmarked"}
-	truth{others: []*Inventory{release("heir", both...)}}.check(t, Task{Mode: Uninstall, Release: release("shop", both...)},
+	truth{others: []*inventory.Inventory{release("heir", both...)}}.check(t, Task{Mode: rule.Uninstall, Release: release("shop", both...)},
 		expect{object("ConfigMap/marked", ours), "goes: manifest"},
 		expect{object("ConfigMap/unmarked"), "kept: other-release"})
 }
@@ -53,12 +58,12 @@ func TestLiveAnnotationsSettleATie(t *testing.T) {
 func TestAHookMustHaveRunAndStillBeOne(t *testing.T) {
 	shop := release("shop")
 	for _, name := range []string{"Job/ran", "Job/replaced", "Job/shared", "Secret/password", "Namespace/extra"} {
-		shop.Hooks[ref(name)] = Hook{Ran: true}
+		shop.Hooks[ref(name)] = inventory.Hook{Ran: true}
 	}
-	shop.Hooks[ref("Pod/test")] = Hook{}
+	shop.Hooks[ref("Pod/test")] = inventory.Hook{}
 	twin := release("twin")
-	twin.Hooks[ref("Job/shared")] = Hook{}
-	truth{others: []*Inventory{twin}}.check(t, Task{Mode: Uninstall, Release: shop},
+	twin.Hooks[ref("Job/shared")] = inventory.Hook{}
+	truth{others: []*inventory.Inventory{twin}}.check(t, Task{Mode: rule.Uninstall, Release: shop},
 		expect{object("Job/ran", isHook), "goes: hook"},
 		expect{object("Job/replaced"), "kept: unproven"},
 		expect{object("Pod/test", isHook), "kept: unproven"},
@@ -69,14 +74,14 @@ func TestAHookMustHaveRunAndStillBeOne(t *testing.T) {
 
 func TestACorruptNeighbourMayListAnyHook(t *testing.T) {
 	shop, neighbour := release("shop", "ConfigMap/settings"), release("broken")
-	shop.Hooks[ref("Job/migrate")], neighbour.Corrupt = Hook{Ran: true}, true
-	truth{others: []*Inventory{neighbour}}.check(t, Task{Mode: Uninstall, Release: shop},
+	shop.Hooks[ref("Job/migrate")], neighbour.Corrupt = inventory.Hook{Ran: true}, true
+	truth{others: []*inventory.Inventory{neighbour}}.check(t, Task{Mode: rule.Uninstall, Release: shop},
 		expect{object("ConfigMap/settings", ours), "goes: manifest"},
 		expect{object("Job/migrate", isHook), "kept: other-release"})
 }
 
 func TestOneOwnerThatStaysKeepsADependent(t *testing.T) {
-	truth{hidden: sets.New(widget)}.check(t, Task{Mode: Uninstall, Release: release("shop", "Deployment/web", "Deployment/pinned")},
+	truth{hidden: sets.New(widget)}.check(t, Task{Mode: rule.Uninstall, Release: release("shop", "Deployment/web", "Deployment/pinned")},
 		expect{object("Deployment/web", ours), "goes: manifest"},
 		expect{object("ReplicaSet/web-1", ownedBy("Deployment/web"), of("before", "demo")), "goes: descendant"},
 		expect{object("Pod/web-1-a", ownedBy("ReplicaSet/web-1")), "goes: descendant"},
@@ -89,7 +94,7 @@ func TestOneOwnerThatStaysKeepsADependent(t *testing.T) {
 }
 
 func TestGuardsCannotBindWhatGoesWithItsOwner(t *testing.T) {
-	truth{}.check(t, Task{Mode: Uninstall, Release: release("shop", "StatefulSet/db")},
+	truth{}.check(t, Task{Mode: rule.Uninstall, Release: release("shop", "StatefulSet/db")},
 		expect{object("StatefulSet/db", ours), "goes: manifest"},
 		expect{object("PersistentVolumeClaim/scratch", ownedBy("StatefulSet/db")), "goes: descendant"},
 		expect{object("ConfigMap/pinned", ownedBy("StatefulSet/db"), pinned), "taken: descendant"},
@@ -98,15 +103,15 @@ func TestGuardsCannotBindWhatGoesWithItsOwner(t *testing.T) {
 }
 
 func TestAKeptObjectIsNotOutvotedByWhatItOwns(t *testing.T) {
-	truth{}.check(t, Task{Mode: Uninstall, Release: release("shop", "ConfigMap/a", "ConfigMap/b")},
+	truth{}.check(t, Task{Mode: rule.Uninstall, Release: release("shop", "ConfigMap/a", "ConfigMap/b")},
 		expect{object("ConfigMap/a", ours, pinned, ownedBy("ConfigMap/b")), "kept: keep-policy"},
 		expect{object("ConfigMap/b", ours, ownedBy("ConfigMap/a")), "kept: keep-policy"})
 }
 
 func TestADanglingObjectNeedsALead(t *testing.T) {
 	shop := release("shop", "Service/front")
-	shop.Manifest[ref("Deployment/web")] = Listing{Latest: true, Selector: labels.SelectorFromSet(labels.Set{"app": "web"})}
-	truth{others: []*Inventory{release("shop-2")}}.check(t, Task{Mode: Uninstall, Release: shop},
+	shop.Manifest[ref("Deployment/web")] = inventory.Listing{Latest: true, Selector: labels.SelectorFromSet(labels.Set{"app": "web"})}
+	truth{others: []*inventory.Inventory{release("shop-2")}}.check(t, Task{Mode: rule.Uninstall, Release: shop},
 		expect{object("EndpointSlice/by-owner", ownedBy("Service/front")), "goes: dangling"},
 		expect{object("Pod/by-owners-parent", ownedBy("ReplicaSet/web-6d4b")), "goes: dangling"},
 		expect{object("Pod/by-selector", ownedBy("ReplicaSet/x"), label("app", "web")), "goes: dangling"},
@@ -122,10 +127,10 @@ func TestADanglingObjectNeedsALead(t *testing.T) {
 
 func TestTrackingLabelsProveOnlyPiecesOfWorkloads(t *testing.T) {
 	shop, twin := release("shop"), release("twin")
-	shop.Tracking.Insert(Tracking{Workload: "deployment-web"}, Tracking{Release: "shop", Namespace: "demo"})
-	twin.Tracking.Insert(Tracking{Workload: "deployment-web"})
+	shop.Tracking.Insert(kube.Tracking{Workload: "deployment-web"}, kube.Tracking{Release: "shop", Namespace: "demo"})
+	twin.Tracking.Insert(kube.Tracking{Workload: "deployment-web"})
 	mine := label(track.Release, "shop")
-	truth{others: []*Inventory{twin}}.check(t, Task{Mode: Uninstall, Release: shop},
+	truth{others: []*inventory.Inventory{twin}}.check(t, Task{Mode: rule.Uninstall, Release: shop},
 		expect{object("Pod/orphan", mine), "goes: tracked"},
 		expect{object("Pod/far@other", mine, label(track.ReleaseNamespace, "demo")), "goes: tracked"},
 		expect{object("Pod/namesake@other", mine), ""},
@@ -136,10 +141,12 @@ func TestTrackingLabelsProveOnlyPiecesOfWorkloads(t *testing.T) {
 }
 
 func TestAClaimNeedsTheExactNameAndTheLabels(t *testing.T) {
-	set := func(o *Object) { o.Set = &ClaimSet{Templates: []string{"data"}, Labels: labels.Set{"app": "db"}} }
-	rival := func(o *Object) { o.Set = &ClaimSet{Templates: []string{"data-a"}} }
+	set := func(o *kube.Object) {
+		o.Set = &kube.ClaimSet{Templates: []string{"data"}, Labels: labels.Set{"app": "db"}}
+	}
+	rival := func(o *kube.Object) { o.Set = &kube.ClaimSet{Templates: []string{"data-a"}} }
 	db := label("app", "db")
-	truth{}.check(t, Task{Mode: Uninstall, Release: release("shop", "StatefulSet/db", "StatefulSet/a-b"), Options: Options{DeleteData: true}},
+	truth{}.check(t, Task{Mode: rule.Uninstall, Release: release("shop", "StatefulSet/db", "StatefulSet/a-b"), Options: facts.Options{DeleteData: true}},
 		expect{object("StatefulSet/db", ours, set), "goes: manifest"},
 		expect{object("PersistentVolumeClaim/data-db-0", db), "goes: claim"},
 		expect{object("PersistentVolumeClaim/data-db-1"), ""},
@@ -153,9 +160,9 @@ func TestAClaimNeedsTheExactNameAndTheLabels(t *testing.T) {
 }
 
 func TestAnotherReleasesSetKeepsItsClaimsThoughItGoesWithItsOwner(t *testing.T) {
-	set := func(o *Object) { o.Set = &ClaimSet{Templates: []string{"data"}} }
-	truth{others: []*Inventory{release("next", "StatefulSet/db", "StatefulSet/won")}}.check(t,
-		Task{Mode: Uninstall, Release: release("shop", "Widget/db", "StatefulSet/won"), Options: Options{DeleteData: true}},
+	set := func(o *kube.Object) { o.Set = &kube.ClaimSet{Templates: []string{"data"}} }
+	truth{others: []*inventory.Inventory{release("next", "StatefulSet/db", "StatefulSet/won")}}.check(t,
+		Task{Mode: rule.Uninstall, Release: release("shop", "Widget/db", "StatefulSet/won"), Options: facts.Options{DeleteData: true}},
 		expect{object("Widget/db", ours), "goes: manifest"},
 		expect{object("StatefulSet/db", ownedBy("Widget/db"), set), "taken: descendant"},
 		expect{object("PersistentVolumeClaim/data-db-0"), "kept: other-release"},
@@ -164,8 +171,8 @@ func TestAnotherReleasesSetKeepsItsClaimsThoughItGoesWithItsOwner(t *testing.T) 
 }
 
 func TestWhatBelongsToAKeptObjectIsListed(t *testing.T) {
-	set := func(o *Object) { o.Set = &ClaimSet{Templates: []string{"data"}} }
-	truth{}.check(t, Task{Mode: Uninstall, Release: release("shop", "StatefulSet/db", "Service/db"), Options: Options{DeleteData: true}},
+	set := func(o *kube.Object) { o.Set = &kube.ClaimSet{Templates: []string{"data"}} }
+	truth{}.check(t, Task{Mode: rule.Uninstall, Release: release("shop", "StatefulSet/db", "Service/db"), Options: facts.Options{DeleteData: true}},
 		expect{object("StatefulSet/db", ours, pinned, set), "kept: keep-policy"},
 		expect{object("PersistentVolumeClaim/data-db-0"), "kept: data"},
 		expect{object("Service/db", ours, pinned), "kept: keep-policy"},
@@ -173,7 +180,7 @@ func TestWhatBelongsToAKeptObjectIsListed(t *testing.T) {
 }
 
 func TestCascadeOrphanKeepsDependents(t *testing.T) {
-	truth{}.check(t, Task{Mode: Uninstall, Release: release("shop", "Deployment/web", "ConfigMap/owned", "Service/web"), Options: Options{Cascade: metav1.DeletePropagationOrphan}},
+	truth{}.check(t, Task{Mode: rule.Uninstall, Release: release("shop", "Deployment/web", "ConfigMap/owned", "Service/web"), Options: facts.Options{Cascade: metav1.DeletePropagationOrphan}},
 		expect{object("Deployment/web", ours), "goes: manifest"},
 		expect{object("ConfigMap/owned", ours, ownedBy("Deployment/web")), "goes: manifest"},
 		expect{object("ReplicaSet/web-1", ownedBy("Deployment/web")), "kept: live-owner"},
@@ -183,7 +190,7 @@ func TestCascadeOrphanKeepsDependents(t *testing.T) {
 }
 
 func TestOldHistoryProvesOnlyWhatDangles(t *testing.T) {
-	truth{}.check(t, Task{Mode: KeptHistory, Release: release("shop", "Deployment/web", "ConfigMap/settings")},
+	truth{}.check(t, Task{Mode: rule.KeptHistory, Release: release("shop", "Deployment/web", "ConfigMap/settings")},
 		expect{object("ConfigMap/settings", ours), "kept: unproven"},
 		expect{object("Pod/orphan", label(track.Release, "shop")), "kept: unproven"},
 		expect{object("ReplicaSet/web-1", ownedBy("Deployment/web")), "goes: dangling"})
@@ -191,7 +198,7 @@ func TestOldHistoryProvesOnlyWhatDangles(t *testing.T) {
 
 func TestAContainerIsBlockedByWhatItHolds(t *testing.T) {
 	const definition = "CustomResourceDefinition/widgets.example.com"
-	task := Task{Mode: Uninstall, Release: release("shop", definition, "Widget/ours", "Namespace/extra")}
+	task := Task{Mode: rule.Uninstall, Release: release("shop", definition, "Widget/ours", "Namespace/extra")}
 	objects := func(container, contents string) []expect {
 		return []expect{
 			{object(definition, ours), container}, {object("Widget/theirs@other"), contents},
@@ -201,7 +208,7 @@ func TestAContainerIsBlockedByWhatItHolds(t *testing.T) {
 	}
 	truth{}.check(t, task, objects("blocked: collateral", "kept: collateral")...)
 
-	p := truth{hidden: sets.New(Secret)}.check(t, task, expect{object("Namespace/extra", ours), "blocked: collateral"})
+	p := truth{hidden: sets.New(kube.Secret)}.check(t, task, expect{object("Namespace/extra", ours), "blocked: collateral"})
 	assert.Contains(t, p.Verdicts[0].Detail, "could not be read")
 
 	task.AllowCollateral = true
@@ -211,27 +218,27 @@ func TestAContainerIsBlockedByWhatItHolds(t *testing.T) {
 func TestWhatARoleNamesIsListedButNeverProven(t *testing.T) {
 	shop := release("shop")
 	shop.Written = sets.New(ref("Secret/password"), ref("ConfigMap/lock"))
-	truth{}.check(t, Task{Mode: Uninstall, Release: shop, Options: Options{DeleteData: true}},
+	truth{}.check(t, Task{Mode: rule.Uninstall, Release: shop, Options: facts.Options{DeleteData: true}},
 		expect{object("Secret/password"), "kept: unproven"},
 		expect{object("ConfigMap/lock", ownedBy("Pod/gone")), "kept: unproven"})
 }
 
 func TestTheReleasesOwnDeadAPIDoesNotHoldItsNamespace(t *testing.T) {
 	c := truth{undiscovered: sets.New("metrics.k8s.io")}
-	c.check(t, Task{Mode: Uninstall, Release: release("shop", "APIService/v1.metrics.k8s.io"), Options: Options{DeleteNamespace: true}},
+	c.check(t, Task{Mode: rule.Uninstall, Release: release("shop", "APIService/v1.metrics.k8s.io"), Options: facts.Options{DeleteNamespace: true}},
 		expect{object("APIService/v1.metrics.k8s.io", ours), "goes: manifest"}, expect{object("Namespace/demo"), "goes: requested"})
-	c.check(t, Task{Mode: Uninstall, Release: release("shop"), Options: Options{DeleteNamespace: true}},
+	c.check(t, Task{Mode: rule.Uninstall, Release: release("shop"), Options: facts.Options{DeleteNamespace: true}},
 		expect{object("APIService/v1.metrics.k8s.io"), ""}, expect{object("Namespace/demo"), "kept: shared"})
 }
 
 func TestAWebhookIsDeadOnlyIfAllItsServicesGo(t *testing.T) {
-	calls := func(services ...Ref) edit { return func(o *Object) { o.Backends = services } }
-	task := Task{Mode: Uninstall, Release: release("shop", "Service/web", "Service/pinned")}
+	calls := func(services ...kube.Ref) edit { return func(o *kube.Object) { o.Backends = services } }
+	task := Task{Mode: rule.Uninstall, Release: release("shop", "Service/web", "Service/pinned")}
 	objects := func(dead string) []expect {
 		return []expect{
 			{object("Service/pinned", ours, pinned), "kept: keep-policy"},
 			{object("ValidatingWebhookConfiguration/dead", calls(ref("Service/web"))), dead},
-			{object("ValidatingWebhookConfiguration/mixed", calls(ref("Service/web"), Ref{})), "kept: shared"},
+			{object("ValidatingWebhookConfiguration/mixed", calls(ref("Service/web"), kube.Ref{})), "kept: shared"},
 			{object("ValidatingWebhookConfiguration/served", calls(ref("Service/pinned"))), ""},
 			{object("ValidatingWebhookConfiguration/namesake", calls(ref("Service/web@other"))), ""},
 		}
@@ -242,8 +249,8 @@ func TestAWebhookIsDeadOnlyIfAllItsServicesGo(t *testing.T) {
 }
 
 func TestASweepTakesOnlyWhatTheCollectorHasLongOwed(t *testing.T) {
-	young := func(o *Object) { o.Created = now.Add(-time.Minute) }
-	truth{}.check(t, Task{Mode: SweepAll, Options: Options{MinAge: 10 * time.Minute}},
+	young := func(o *kube.Object) { o.Created = now.Add(-time.Minute) }
+	truth{}.check(t, Task{Mode: rule.SweepAll, Options: facts.Options{MinAge: 10 * time.Minute}},
 		expect{object("ReplicaSet/old", ownedBy("Deployment/gone")), "goes: dangling"},
 		expect{object("Pod/old", ownedBy("ReplicaSet/old")), "goes: descendant"},
 		expect{object("Pod/young", ownedBy("ReplicaSet/old"), young), "kept: too-young"},
@@ -257,15 +264,15 @@ func TestASweepTakesOnlyWhatTheCollectorHasLongOwed(t *testing.T) {
 }
 
 func TestASweepFreesAnObjectThatLosesOneOfTwoOwnersOnTheWay(t *testing.T) {
-	c := truth{traced: map[types.UID]Trace{"ConfigMap/swept": {Proof: ProofDangling}, "Service/stuck": {Proof: ProofForeground}}}
-	c.check(t, Task{Mode: SweepAll, Options: Options{Closed: true}},
+	c := truth{traced: map[types.UID]facts.Trace{"ConfigMap/swept": {Proof: rule.Dangling.Gives}, "Service/stuck": {Proof: rule.Foreground.Gives}}}
+	c.check(t, Task{Mode: rule.SweepAll, Options: facts.Options{Closed: true}},
 		expect{object("ConfigMap/stays"), ""},
 		expect{object("Service/stuck", ownedBy("ConfigMap/swept", "ConfigMap/stays"), deleted(time.Hour, metav1.FinalizerDeleteDependents)), "goes: foreground"})
 }
 
 func TestASweepKeepsJobsThatWouldRunAgain(t *testing.T) {
-	done := func(o *Object) { o.Succeeded, o.Managers = o.Created, []string{"kubectl-create"} }
-	truth{others: []*Inventory{release("shop", "Job/migrate")}}.check(t, Task{Mode: SweepAll, Options: Options{Jobs: true}},
+	done := func(o *kube.Object) { o.Succeeded, o.Managers = o.Created, []string{"kubectl-create"} }
+	truth{others: []*inventory.Inventory{release("shop", "Job/migrate")}}.check(t, Task{Mode: rule.SweepAll, Options: facts.Options{Jobs: true}},
 		expect{object("Job/ownerless", done), "goes: finished"},
 		expect{object("Pod/ownerless-a", ownedBy("Job/ownerless")), "goes: descendant"},
 		expect{object("Job/commit", done, ownedBy("GitRepo/fleet")), "goes: finished"},
@@ -282,17 +289,17 @@ func TestASweepKeepsJobsThatWouldRunAgain(t *testing.T) {
 func steps(p *Plan, stage Stage) map[types.UID]Action {
 	actions := map[types.UID]Action{}
 	for _, step := range p.Steps(stage) {
-		actions[step.UID] = step.Action
+		actions[step.Object().UID] = step.Action()
 	}
 	return actions
 }
 
 func TestATerminatingOwnerHoldsItsDependentsAndTheOperator(t *testing.T) {
-	c := truth{objects: []*Object{
+	c := truth{objects: []*kube.Object{
 		object("Widget/db", ours, deleted(time.Minute, "example.com/backup")), object("Pod/db-0", ownedBy("Widget/db")),
 		object("Deployment/operator", ours, having(runsAs("bot"))),
 	}}
-	task := Task{Mode: Uninstall, Release: release("shop", "Widget/db").withBot(granting("update", widget))}
+	task := Task{Mode: rule.Uninstall, Release: with(release("shop", "Widget/db"), bot(granting("update", widget)))}
 	assert.Empty(t, steps(c.plan(task), Rest))
 
 	task.RemoveFinalizers = []string{"example.com/backup"}
@@ -301,8 +308,8 @@ func TestATerminatingOwnerHoldsItsDependentsAndTheOperator(t *testing.T) {
 
 func TestForegroundDeletionIgnoresDependentsMadeSinceItBegan(t *testing.T) {
 	slice := object("EndpointSlice/web-a", ownedBy("Service/web"))
-	c := truth{objects: []*Object{object("Service/web", ours, deleted(time.Minute, metav1.FinalizerDeleteDependents)), slice}}
-	task := Task{Mode: Uninstall, Release: release("shop", "Service/web")}
+	c := truth{objects: []*kube.Object{object("Service/web", ours, deleted(time.Minute, metav1.FinalizerDeleteDependents)), slice}}
+	task := Task{Mode: rule.Uninstall, Release: release("shop", "Service/web")}
 	assert.Equal(t, map[types.UID]Action{slice.UID: Delete}, steps(c.plan(task), Rest))
 
 	slice.Created = now
@@ -310,9 +317,9 @@ func TestForegroundDeletionIgnoresDependentsMadeSinceItBegan(t *testing.T) {
 }
 
 func TestOnlyOverduePodsAreForced(t *testing.T) {
-	grace := func(o *Object) { o.GracePeriod = 30 * time.Second }
-	c := truth{objects: []*Object{object("Pod/overdue", deleted(time.Minute), grace), object("Pod/stopping", deleted(-time.Second), grace)}}
-	task := Task{Mode: Uninstall, Release: release("shop", "Pod/overdue", "Pod/stopping")}
+	grace := func(o *kube.Object) { o.GracePeriod = 30 * time.Second }
+	c := truth{objects: []*kube.Object{object("Pod/overdue", deleted(time.Minute), grace), object("Pod/stopping", deleted(-time.Second), grace)}}
+	task := Task{Mode: rule.Uninstall, Release: release("shop", "Pod/overdue", "Pod/stopping")}
 	assert.Empty(t, steps(c.plan(task), Rest))
 
 	task.ForcePods = true
@@ -320,9 +327,9 @@ func TestOnlyOverduePodsAreForced(t *testing.T) {
 }
 
 func TestANameAloneDoesNotJustifyForce(t *testing.T) {
-	stuck := func(o *Object) { deleted(time.Hour, "example.com/hold")(o); o.GracePeriod = time.Second }
-	task := Task{Mode: Uninstall, Release: release("shop", "Job/seed"), Options: Options{ForcePods: true, RemoveFinalizers: []string{"example.com/hold"}}}
-	c := truth{traced: map[types.UID]Trace{"Pod/just-deleted": {Proof: ProofDangling, Sent: true}}}
+	stuck := func(o *kube.Object) { deleted(time.Hour, "example.com/hold")(o); o.GracePeriod = time.Second }
+	task := Task{Mode: rule.Uninstall, Release: release("shop", "Job/seed"), Options: facts.Options{ForcePods: true, RemoveFinalizers: []string{"example.com/hold"}}}
+	c := truth{traced: map[types.UID]facts.Trace{"Pod/just-deleted": {Proof: rule.Dangling.Gives, Sent: true}}}
 	p := c.check(t, task,
 		expect{object("Pod/ours", ownedBy("Job/seed"), stuck), "goes: dangling"},
 		expect{object("Pod/stranger", ownedBy("Job/shop-2-seed"), stuck), "kept: unproven"},
@@ -331,21 +338,21 @@ func TestANameAloneDoesNotJustifyForce(t *testing.T) {
 }
 
 func TestOwnersOfDependentsWithoutALeadAreJournaled(t *testing.T) {
-	c := truth{objects: []*Object{
+	c := truth{objects: []*kube.Object{
 		object("Widget/db", ours), object("ConfigMap/x", ownedBy("Widget/db")), object("Secret/y", ownedBy("ConfigMap/x")),
 	}}
-	task := Task{Mode: Uninstall, Release: release("shop", "Widget/db")}
-	assert.Equal(t, sets.New[types.UID]("ConfigMap/x"), c.plan(task).Untraceable())
+	task := Task{Mode: rule.Uninstall, Release: release("shop", "Widget/db")}
+	assert.Equal(t, sets.New(facts.Note{UID: "ConfigMap/x"}), c.plan(task).Untraceable())
 
 	truth{}.check(t, task, expect{c.objects[2], ""})
-	truth{traced: map[types.UID]Trace{"ConfigMap/x": {Journaled: true}}}.check(t, task, expect{c.objects[2], "goes: descendant"})
+	truth{traced: map[types.UID]facts.Trace{"ConfigMap/x": {Journaled: true}}}.check(t, task, expect{c.objects[2], "goes: descendant"})
 }
 
 func TestCountSpellsPlurals(t *testing.T) {
 	for noun, want := range map[string]string{
 		"Pod": "2 Pods", "Ingress": "2 Ingresses", "NetworkPolicy": "2 NetworkPolicies", "Gateway": "2 Gateways", "Endpoints": "2 Endpoints",
 	} {
-		assert.Equal(t, want, Count(2, noun))
+		assert.Equal(t, want, hint.Count(2, noun))
 	}
-	assert.Equal(t, "1 Pod", Count(1, "Pod"))
+	assert.Equal(t, "1 Pod", hint.Count(1, "Pod"))
 }

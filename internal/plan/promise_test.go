@@ -10,14 +10,18 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
+	"github.com/helm-tidy/helm-tidy/internal/inventory"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
+	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
+	"github.com/helm-tidy/helm-tidy/internal/plan/rule"
 	"github.com/helm-tidy/helm-tidy/internal/track"
 )
 
-func createdAt(moment time.Time) edit { return func(o *Object) { o.Created = moment } }
+func createdAt(moment time.Time) edit { return func(o *kube.Object) { o.Created = moment } }
 
-func withHooks(r *Inventory, texts ...string) *Inventory {
+func withHooks(r *inventory.Inventory, texts ...string) *inventory.Inventory {
 	for _, text := range texts {
-		r.Hooks[ref(text)] = Hook{Ran: true}
+		r.Hooks[ref(text)] = inventory.Hook{Ran: true}
 	}
 	return r
 }
@@ -25,13 +29,13 @@ func withHooks(r *Inventory, texts ...string) *Inventory {
 func TestANameIsNoProof(t *testing.T) {
 	shop := withHooks(release("shop", "ConfigMap/helms", "ConfigMap/fluxs", "ConfigMap/old", "ConfigMap/by-hand", "Service/annotated", "Service/adopted"),
 		"Job/by-sdk", "Job/by-hand")
-	annotatedBy := func(manager string) edit { return func(o *Object) { o.AnnotatedBy = manager } }
-	truth{}.check(t, Task{Mode: Uninstall, Release: shop},
+	annotatedBy := func(manager string) edit { return func(o *kube.Object) { o.AnnotatedBy = manager } }
+	truth{}.check(t, Task{Mode: rule.Uninstall, Release: shop},
 		expect{object("ConfigMap/helms", writtenBy("kubectl-edit", "Helm")), "goes: manifest"},
 		expect{object("ConfigMap/fluxs", writtenBy("helm-controller")), "goes: manifest"},
 		expect{object("ConfigMap/old"), "goes: manifest"},
 		expect{object("ConfigMap/by-hand", writtenBy("kubectl-create")), "kept: unproven"})
-	truth{}.check(t, Task{Mode: Uninstall, Release: shop},
+	truth{}.check(t, Task{Mode: rule.Uninstall, Release: shop},
 		expect{object("Service/annotated", ours, writtenBy("deploy-bot"), annotatedBy("deploy-bot")), "goes: manifest"},
 		expect{object("Service/adopted", ours, writtenBy("kubectl-annotate"), annotatedBy("kubectl-annotate")), "goes: manifest"},
 		expect{object("Job/by-sdk", isHook, writtenBy("deploy-bot")), "goes: hook"},
@@ -40,14 +44,14 @@ func TestANameIsNoProof(t *testing.T) {
 
 func TestOtherDeployersKeepWhatPlainHelmWouldLeave(t *testing.T) {
 	fluxs := func(name string) edit {
-		return func(o *Object) {
-			o.Labels[fluxHelmRelease], o.Labels["helm.toolkit.fluxcd.io/namespace"] = name, "flux"
+		return func(o *kube.Object) {
+			o.Labels[kube.FluxNameLabel], o.Labels["helm.toolkit.fluxcd.io/namespace"] = name, "flux"
 		}
 	}
 	argoHook := annotation("argocd.argoproj.io/hook", "PreSync")
 	shop := withHooks(release("shop", "Deployment/web"), "Job/argos", "Job/by-argo", "Job/marked", "Job/both", "Job/own-flux", "Job/other-flux", "Job/fleets")
-	shop.Marks = sets.New(MarksOf(nil, object("Job/both", argoHook).Annotations)...)
-	truth{}.check(t, Task{Mode: Uninstall, Release: shop},
+	shop.Marks = sets.New(kube.MarksOf(nil, object("Job/both", argoHook).Annotations)...)
+	truth{}.check(t, Task{Mode: rule.Uninstall, Release: shop},
 		expect{object("Deployment/web", ours, argoKeeps, fluxs("shop")), "goes: manifest"},
 		expect{object("ReplicaSet/web-1", ownedBy("Deployment/web"), argoKeeps), "goes: descendant"},
 		expect{object("ConfigMap/marked", ownedBy("Deployment/web"), argoKeeps), "taken: descendant"},
@@ -60,7 +64,7 @@ func TestOtherDeployersKeepWhatPlainHelmWouldLeave(t *testing.T) {
 		expect{object("Job/fleets", isHook, label("objectset.rio.cattle.io/hash", "1a2b")), "kept: other-deployer"})
 
 	tracked := label(track.Release, "shop")
-	truth{}.check(t, Task{Mode: SweepRelease, Release: &Inventory{ReleaseID: shop.ReleaseID}},
+	truth{}.check(t, Task{Mode: rule.SweepRelease, Release: &inventory.Inventory{ReleaseID: shop.ReleaseID}},
 		expect{object("Job/argos", tracked, argoTracks), "kept: other-deployer"},
 		expect{object("Job/own-flux", tracked, fluxs("shop")), "kept: abandoned"},
 		expect{object("Job/other-flux", tracked, fluxs("blog")), "kept: other-deployer"})
@@ -68,7 +72,7 @@ func TestOtherDeployersKeepWhatPlainHelmWouldLeave(t *testing.T) {
 
 func TestAnOwnerOfSomethingGuardedStaysUnlessPlainHelmDeletesIt(t *testing.T) {
 	shop := withHooks(release("shop", "Widget/listed"), "Widget/db", "ConfigMap/cache", "Widget/mounted")
-	task := Task{Mode: Uninstall, Release: shop}
+	task := Task{Mode: rule.Uninstall, Release: shop}
 	objects := func(db, below string) []expect {
 		return []expect{
 			{object("Widget/listed", ours), "goes: manifest"},
@@ -90,8 +94,8 @@ func TestAnOwnerOfSomethingGuardedStaysUnlessPlainHelmDeletesIt(t *testing.T) {
 
 func TestAClaimThatOnlyAnEarlierRevisionListsIsData(t *testing.T) {
 	shop := release("shop", "PersistentVolumeClaim/latest")
-	shop.Manifest[ref("PersistentVolumeClaim/earlier")], shop.Manifest[ref("Namespace/earlier")] = Listing{}, Listing{}
-	truth{}.check(t, Task{Mode: Uninstall, Release: shop},
+	shop.Manifest[ref("PersistentVolumeClaim/earlier")], shop.Manifest[ref("Namespace/earlier")] = inventory.Listing{}, inventory.Listing{}
+	truth{}.check(t, Task{Mode: rule.Uninstall, Release: shop},
 		expect{object("PersistentVolumeClaim/latest", ours), "goes: manifest"},
 		expect{object("PersistentVolumeClaim/earlier", ours), "kept: data"},
 		expect{object("Namespace/earlier", ours), "kept: shared"},
@@ -99,10 +103,10 @@ func TestAClaimThatOnlyAnEarlierRevisionListsIsData(t *testing.T) {
 }
 
 func TestWhatADueHookDoesWithTheObjectThatHasItsName(t *testing.T) {
-	replaces, onlyOnFailure := DeletePolicy{BeforeCreation: true}, DeletePolicy{OnFailure: true}
+	replaces, onlyOnFailure := inventory.DeletePolicy{BeforeCreation: true}, inventory.DeletePolicy{OnFailure: true}
 	for name, c := range map[string]struct {
-		live   *Object
-		policy DeletePolicy
+		live   *kube.Object
+		policy inventory.DeletePolicy
 		ran    bool
 		want   HookStart
 	}{
@@ -124,23 +128,23 @@ func TestWhatADueHookDoesWithTheObjectThatHasItsName(t *testing.T) {
 		"Argo CD's":                   {object("ServiceAccount/x", isHook, argoTracks), replaces, true, HookRefused},
 	} {
 		shop := release("shop")
-		shop.Hooks[c.live.Ref] = Hook{Ran: c.ran}
-		cluster := truth{objects: []*Object{c.live, object("PersistentVolumeClaim/owned", ownedBy("Widget/owner", "Job/owner"))}}
-		p := cluster.plan(Task{Mode: Uninstall, Release: shop, Options: Options{DueHooks: map[Ref]DeletePolicy{c.live.Ref: c.policy}}})
-		start, steps := p.StartHook(c.live.Ref)
+		shop.Hooks[c.live.Ref] = inventory.Hook{Ran: c.ran}
+		cluster := truth{objects: []*kube.Object{c.live, object("PersistentVolumeClaim/owned", ownedBy("Widget/owner", "Job/owner"))}}
+		p := cluster.plan(Task{Mode: rule.Uninstall, Release: shop, Options: facts.Options{DueHooks: map[kube.Ref]inventory.DeletePolicy{c.live.Ref: c.policy}}})
+		start, steps := p.StartHook(c.live.Ref, nil)
 		assert.Equal(t, c.want, start, name)
-		assert.Equal(t, c.want == HookReplaces, len(steps) == 1 && steps[0].Action == Delete, name)
+		assert.Equal(t, c.want == HookReplaces, len(steps) == 1 && steps[0].Action() == Delete, name)
 		assert.Equal(t, c.want == HookRefused, len(p.HookConflicts) == 1, name)
 	}
 }
 
 func TestADeletePolicyTakesWhatTheRunCreatedButNothingInside(t *testing.T) {
-	c := truth{memory: new(newMemory())}
+	c := truth{memory: new(facts.NewMemory())}
 	for _, uid := range []types.UID{"Secret/expired", "Namespace/empty", "Namespace/used", "CustomResourceDefinition/widgets.example.com"} {
-		c.memory.CreatedHooks[uid] = CreatedHook{Expired: true}
+		c.memory.CreatedHooks[uid] = facts.CreatedHook{Expired: true}
 	}
-	c.memory.CreatedHooks["Secret/lasting"] = CreatedHook{}
-	c.check(t, Task{Mode: Uninstall, Release: release("shop")},
+	c.memory.CreatedHooks["Secret/lasting"] = facts.CreatedHook{}
+	c.check(t, Task{Mode: rule.Uninstall, Release: release("shop")},
 		expect{object("Secret/expired", pinned), "goes: hook"},
 		expect{object("Secret/lasting"), "kept: data"},
 		expect{object("Namespace/empty"), "goes: hook"},
@@ -151,12 +155,12 @@ func TestADeletePolicyTakesWhatTheRunCreatedButNothingInside(t *testing.T) {
 
 func TestHooksWithoutANameOrAnAnnotation(t *testing.T) {
 	generated := func(created time.Time) edit {
-		return func(o *Object) { o.GenerateName, o.Created = "migrate-", created }
+		return func(o *kube.Object) { o.GenerateName, o.Created = "migrate-", created }
 	}
 	shop := release("shop")
-	shop.GeneratedHooks = map[Ref]Hook{ref("Job/migrate-"): {Ran: true, Runs: []Period{{now.Add(700 * time.Millisecond), now.Add(time.Minute)}}}}
-	shop.Hooks[ref("ConfigMap/item")], shop.Hooks[ref("ConfigMap/taken")] = Hook{Ran: true, ListItem: true}, Hook{Ran: true, ListItem: true}
-	truth{}.check(t, Task{Mode: Uninstall, Release: shop},
+	shop.GeneratedHooks = map[kube.Ref]inventory.Hook{ref("Job/migrate-"): {Ran: true, Runs: []inventory.Period{{Start: now.Add(700 * time.Millisecond), End: now.Add(time.Minute)}}}}
+	shop.Hooks[ref("ConfigMap/item")], shop.Hooks[ref("ConfigMap/taken")] = inventory.Hook{Ran: true, ListItem: true}, inventory.Hook{Ran: true, ListItem: true}
+	truth{}.check(t, Task{Mode: rule.Uninstall, Release: shop},
 		expect{object("Job/migrate-ours", isHook, generated(now)), "goes: hook"},
 		expect{object("Job/migrate-before", isHook, generated(now.Add(-time.Second))), "kept: unproven"},
 		expect{object("Job/migrate-after", isHook, generated(now.Add(time.Hour))), "kept: unproven"},
@@ -166,14 +170,14 @@ func TestHooksWithoutANameOrAnAnnotation(t *testing.T) {
 
 	twin := release("twin")
 	twin.GeneratedHooks = shop.GeneratedHooks
-	truth{others: []*Inventory{twin}}.check(t, Task{Mode: Uninstall, Release: shop},
+	truth{others: []*inventory.Inventory{twin}}.check(t, Task{Mode: rule.Uninstall, Release: shop},
 		expect{object("Job/migrate-either", isHook, generated(now)), "kept: other-release"})
 }
 
 func TestTheCRDFolderCountsWhateverTheKindIfHelmWroteIt(t *testing.T) {
 	shop := release("shop")
 	shop.CRDFolder.Insert(ref("ClusterRole/ours"), ref("ClusterRole/theirs"))
-	task := Task{Mode: Uninstall, Release: shop}
+	task := Task{Mode: rule.Uninstall, Release: shop}
 	theirs := expect{object("ClusterRole/theirs", writtenBy("kubectl-create")), "kept: unproven"}
 	truth{}.check(t, task, theirs, expect{object("ClusterRole/ours", writtenBy("helm")), "kept: shared"})
 	task.DeleteCRDs = true
@@ -186,12 +190,12 @@ func TestTheCRDFolderCountsWhateverTheKindIfHelmWroteIt(t *testing.T) {
 }
 
 func TestTheRecordsOfOneNamespaceSayNothingOfAnother(t *testing.T) {
-	done := func(o *Object) { o.Succeeded, o.GenerateName = o.Created, "run-" }
+	done := func(o *kube.Object) { o.Succeeded, o.GenerateName = o.Created, "run-" }
 	c := truth{recordsRead: []string{"demo"}}
-	c.check(t, Task{Mode: SweepAll, Options: Options{Jobs: true}},
+	c.check(t, Task{Mode: rule.SweepAll, Options: facts.Options{Jobs: true}},
 		expect{object("Job/here", done, of("gone", "demo")), "goes: finished"},
 		expect{object("Job/there@other", done, of("live", "other")), "kept: would-rerun"})
-	c.check(t, Task{Mode: Uninstall, Release: withHooks(release("shop", "ClusterRole/listed"), "Job/here", "Job/there@other", "ClusterRole/anywhere")},
+	c.check(t, Task{Mode: rule.Uninstall, Release: withHooks(release("shop", "ClusterRole/listed"), "Job/here", "Job/there@other", "ClusterRole/anywhere")},
 		expect{object("ClusterRole/listed", ours), "goes: manifest"},
 		expect{object("Job/here", isHook), "goes: hook"},
 		expect{object("Job/there@other", isHook), "kept: other-release"},
@@ -200,12 +204,12 @@ func TestTheRecordsOfOneNamespaceSayNothingOfAnother(t *testing.T) {
 
 func TestOtherRecordsAreAskedForOnlyIfSomethingLacksTheAnnotations(t *testing.T) {
 	byController := writtenBy("kube-controller-manager")
-	c := truth{recordsRead: []string{}, objects: []*Object{
-		object("StatefulSet/db", ours, func(o *Object) { o.Set = &ClaimSet{Templates: []string{"data"}} }),
+	c := truth{recordsRead: []string{}, objects: []*kube.Object{
+		object("StatefulSet/db", ours, func(o *kube.Object) { o.Set = &kube.ClaimSet{Templates: []string{"data"}} }),
 		object("Pod/db-0", ownedBy("StatefulSet/db"), byController), object("PersistentVolumeClaim/data-db-0", byController),
 		object("Service/db", ours), object("Endpoints/db", byController),
 	}}
-	task := Task{Mode: Uninstall, Release: withHooks(release("shop", "StatefulSet/db", "Service/db"), "Job/migrate")}
+	task := Task{Mode: rule.Uninstall, Release: withHooks(release("shop", "StatefulSet/db", "Service/db"), "Job/migrate")}
 	p := c.plan(task)
 	p.Untraceable()
 	assert.Empty(t, p.Questions.Records)
@@ -216,7 +220,7 @@ func TestOtherRecordsAreAskedForOnlyIfSomethingLacksTheAnnotations(t *testing.T)
 
 func TestCollateralIncludesWhatItOwns(t *testing.T) {
 	const definition = "CustomResourceDefinition/widgets.example.com"
-	task := Task{Mode: Uninstall, Release: release("shop", definition)}
+	task := Task{Mode: rule.Uninstall, Release: release("shop", definition)}
 	objects := func(container, inside, owned, marked string) []expect {
 		return []expect{
 			{object(definition, ours), container}, {object("Widget/certificate@other"), inside},
@@ -233,9 +237,9 @@ func TestCollateralIncludesWhatItOwns(t *testing.T) {
 
 func TestFlagsKeepTheirMeaningOnKeptHistory(t *testing.T) {
 	shop := withHooks(release("shop"), "Secret/password")
-	shop.Manifest[ref("StatefulSet/db")] = Listing{Latest: true, Set: &ClaimSet{Templates: []string{"data"}}}
+	shop.Manifest[ref("StatefulSet/db")] = inventory.Listing{Latest: true, Set: &kube.ClaimSet{Templates: []string{"data"}}}
 	shop.UninstallBegan = now.Add(-time.Hour)
-	task := Task{Mode: KeptHistory, Release: shop}
+	task := Task{Mode: rule.KeptHistory, Release: shop}
 	newer := expect{object("PersistentVolumeClaim/data-db-1", createdAt(now)), "kept: data"}
 	truth{}.check(t, task, newer, expect{object("PersistentVolumeClaim/data-db-0"), "kept: data"}, expect{object("Secret/password", isHook), "kept: data"})
 	task.DeleteData = true
@@ -243,13 +247,13 @@ func TestFlagsKeepTheirMeaningOnKeptHistory(t *testing.T) {
 }
 
 func TestPreconditionsDoNotStarve(t *testing.T) {
-	preset := func(name string) edit { return func(o *Object) { o.Finalizers = []string{name} } }
-	c := truth{memory: new(newMemory()), objects: []*Object{
+	preset := func(name string) edit { return func(o *kube.Object) { o.Finalizers = []string{name} } }
+	c := truth{memory: new(facts.NewMemory()), objects: []*kube.Object{
 		object("ConfigMap/busy", ours), object("ConfigMap/foreground", ours, preset(metav1.FinalizerDeleteDependents)),
 		object("ConfigMap/childless", ours, orphanFinalizer), object("ConfigMap/parent", ours, orphanFinalizer),
 		object("Pod/child", ownedBy("ConfigMap/parent"), label(track.Release, "shop")),
 	}}
-	task := Task{Mode: Uninstall, Release: release("shop", "ConfigMap/busy", "ConfigMap/foreground", "ConfigMap/childless", "ConfigMap/parent")}
+	task := Task{Mode: rule.Uninstall, Release: release("shop", "ConfigMap/busy", "ConfigMap/foreground", "ConfigMap/childless", "ConfigMap/parent")}
 	type write struct {
 		uidOnly     bool
 		propagation metav1.DeletionPropagation
@@ -258,7 +262,7 @@ func TestPreconditionsDoNotStarve(t *testing.T) {
 		p, all := c.plan(task), map[types.UID]write{}
 		p.Remember()
 		for _, step := range p.Steps(Rest) {
-			all[step.UID] = write{step.UIDOnly, step.Propagation}
+			all[step.Object().UID] = write{step.Write().ResourceVersion == "", step.Write().Propagation}
 		}
 		return all
 	}
@@ -272,9 +276,9 @@ func TestPreconditionsDoNotStarve(t *testing.T) {
 	assert.True(t, writes()["ConfigMap/busy"].uidOnly)
 
 	// A change of verdict starts the count anew, and a pod that the finalizer has set free is no leftover.
-	c.objects = []*Object{object("ConfigMap/busy", ours, pinned), object("Pod/child", label(track.Release, "shop"))}
+	c.objects = []*kube.Object{object("ConfigMap/busy", ours, pinned), object("Pod/child", label(track.Release, "shop"))}
 	assert.Empty(t, writes())
-	c.objects = []*Object{object("ConfigMap/busy", ours)}
+	c.objects = []*kube.Object{object("ConfigMap/busy", ours)}
 	assert.False(t, writes()["ConfigMap/busy"].uidOnly)
 }
 
@@ -282,7 +286,7 @@ func TestAnOrphanFinalizerShieldsNothingUnderAForegroundDelete(t *testing.T) {
 	for cascade, fate := range map[metav1.DeletionPropagation]string{
 		metav1.DeletePropagationBackground: "kept: live-owner", metav1.DeletePropagationForeground: "goes: descendant",
 	} {
-		truth{}.check(t, Task{Mode: Uninstall, Release: release("shop", "Widget/root"), Options: Options{Cascade: cascade}},
+		truth{}.check(t, Task{Mode: rule.Uninstall, Release: release("shop", "Widget/root"), Options: facts.Options{Cascade: cascade}},
 			expect{object("Widget/root", ours), "goes: manifest"},
 			expect{object("Widget/child", ownedBy("Widget/root"), orphanFinalizer), "goes: descendant"},
 			expect{object("PersistentVolumeClaim/data", ownedBy("Widget/child")), fate})
@@ -290,24 +294,24 @@ func TestAnOrphanFinalizerShieldsNothingUnderAForegroundDelete(t *testing.T) {
 }
 
 func TestAForegroundOwnerDoesNotWaitForWhatOnlyTheCollectorMayDelete(t *testing.T) {
-	p := truth{objects: []*Object{
+	p := truth{objects: []*kube.Object{
 		object("Widget/root", ours, deleted(time.Minute, metav1.FinalizerDeleteDependents)), object("ConfigMap/child", ownedBy("Widget/root"), pinned),
-	}}.plan(Task{Mode: Uninstall, Release: release("shop", "Widget/root")})
+	}}.plan(Task{Mode: rule.Uninstall, Release: release("shop", "Widget/root")})
 	steps := p.Steps(Rest)
 	require.Len(t, steps, 1)
-	assert.Equal(t, Free, steps[0].Action)
+	assert.Equal(t, Free, steps[0].Action())
 }
 
 func TestKeptHistoryRemovesWhatOnlyAnEarlierRevisionLists(t *testing.T) {
 	r := release("shop")
-	r.Manifest[ref("ConfigMap/dropped")], r.Manifest[ref("ConfigMap/newer")], r.UninstallBegan = Listing{}, Listing{}, now.Add(-time.Hour)
-	truth{}.check(t, Task{Mode: KeptHistory, Release: r},
+	r.Manifest[ref("ConfigMap/dropped")], r.Manifest[ref("ConfigMap/newer")], r.UninstallBegan = inventory.Listing{}, inventory.Listing{}, now.Add(-time.Hour)
+	truth{}.check(t, Task{Mode: rule.KeptHistory, Release: r},
 		expect{object("ConfigMap/dropped", ours), "goes: manifest"}, expect{object("ConfigMap/newer", ours, createdAt(now)), "kept: unproven"})
 }
 
 func TestKeptHistoryListsAllThatAKeptObjectOwns(t *testing.T) {
 	shop := release("shop", "ConfigMap/archive")
-	truth{}.check(t, Task{Mode: KeptHistory, Release: shop},
+	truth{}.check(t, Task{Mode: rule.KeptHistory, Release: shop},
 		expect{object("ConfigMap/archive", pinned), "kept: keep-policy"},
 		expect{object("Secret/child", ownedBy("ConfigMap/archive")), "kept: live-owner"},
 		expect{object("PersistentVolumeClaim/grandchild", ownedBy("Secret/child")), "kept: keep-policy"})

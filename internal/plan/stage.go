@@ -3,6 +3,10 @@ package plan
 import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/helm-tidy/helm-tidy/internal/kube"
+	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
+	"github.com/helm-tidy/helm-tidy/internal/reason"
 )
 
 // Stage orders the deletes of an uninstall.
@@ -24,13 +28,20 @@ const (
 	StorageNamespace
 )
 
-func (p *planner) assignStages(collateral []Collateral) {
+// ordered reports whether the deletes go in stages, and wait for each other.
+func (p *planner) ordered() bool {
+	return len(p.mode.Needs) > 0 && (p.mode.OrderedBy == 0 || p.Run.Given().Has(p.mode.OrderedBy))
+}
+
+func (p *planner) assignStages(collateral []facts.Contents) {
 	for _, v := range p.verdicts {
-		v.Stage = p.Mode.stage(p, v)
+		if v.Stage = Rest; p.ordered() {
+			v.Stage = p.stageOf(v)
+		}
 	}
 	inherited, known := map[*Verdict]Stage{}, map[types.UID]Stage{}
 	for _, v := range p.verdicts {
-		if v.Going() && p.followsOwner(v) {
+		if v.Going() && v.FollowsOwner() {
 			inherited[v] = max(p.ownersStage(v.Object, known), Rest)
 		}
 	}
@@ -47,37 +58,31 @@ func (p *planner) assignStages(collateral []Collateral) {
 	}
 }
 
-// followsOwner reports whether the object goes only because its owners do.
-func (p *planner) followsOwner(v *Verdict) bool {
-	if v.Proof.followsOwner() || v.Fate == CascadeDeleted {
-		return true
-	}
-	_, guarded := p.objection(v.Object, v.Proof)
-	return guarded && !alreadyDeleted(p, v.Object)
+// FollowsOwner reports whether the object goes only because its owners do.
+func (v *Verdict) FollowsOwner() bool {
+	return v.Proof.Is(facts.FollowsOwner) || v.Fate == CascadeDeleted || v.exempt
 }
 
-func oneStage(view, *Verdict) Stage { return Rest }
-
-func uninstallStage(v view, verdict *Verdict) Stage {
-	isHook := verdict.Reason == ReasonHook
-	hook, _ := v.release().hookOf(verdict.Object)
+func (p *planner) stageOf(verdict *Verdict) Stage {
+	isHook := verdict.Reason == reason.Hook
+	hook, _ := p.Release.HookOf(verdict.Object)
 	early := !isHook || !hook.PostDelete
 	switch kind := verdict.Kind; {
-	case kind == Namespace && verdict.Name == v.release().StorageNamespace:
+	case kind == kube.Namespace && verdict.Name == p.Release.StorageNamespace && p.mode.Evidence == facts.Record:
 		return StorageNamespace
-	case kind == Namespace, kind == CRD && verdict.Reason != ReasonManifest:
+	case kind == kube.Namespace, kind == kube.CRD && verdict.Reason != reason.Manifest:
 		return Containers
-	case early && kind.Group == admissionGroup:
+	case early && kind.Group == kube.AdmissionGroup:
 		return Admission
-	case awaitsPostDeleteHooks(v, verdict):
+	case p.awaitsPostDeleteHooks(verdict):
 		return Hooks
-	case early && goesFirst(v, verdict.Object):
+	case early && p.GoesFirst(verdict.Object):
 		return First
-	case verdict.Proof == ProofGenerated, verdict.Proof == ProofLease:
+	case verdict.Proof.Is(facts.MadeAtRunTime):
 		return Hooks
-	case early && Custom(kind):
+	case early && kube.Custom(kind):
 		return First
-	case isHook, verdict.Proof == ProofRequested && v.release().CRDFolder.Has(verdict.Ref):
+	case isHook, verdict.Proof.Is(facts.ByFlag) && p.Release.CRDFolder.Has(verdict.Ref):
 		return Hooks
 	}
 	return Rest
@@ -85,23 +90,23 @@ func uninstallStage(v view, verdict *Verdict) Stage {
 
 // awaitsPostDeleteHooks reports whether the object is data that --delete-data removes, and that a post-delete hook may
 // back up first. If the hook fails, the claims stay, and so must their passwords.
-func awaitsPostDeleteHooks(v view, verdict *Verdict) bool {
+func (p *planner) awaitsPostDeleteHooks(verdict *Verdict) bool {
 	o := verdict.Object
-	if !v.options().PostDeleteHooksDue || !verdict.Going() || o.Deleting() || !holdsData(o.Kind) || !deletesData(v, o.Namespace) {
+	if !p.Run.PostDeleteHooksDue || !verdict.Going() || o.Deleting() || !kube.HoldsData(o.Kind) || !p.DeletesData(o.Namespace) {
 		return false
 	}
-	return isStorage(o.Kind) || opensData(v, o, func(claim *Object) bool { return isBound(v, claim) != No }) != No
+	return kube.IsStorage(o.Kind) || p.OpensData(o, func(claim *kube.Object) bool { return p.IsBound(claim) != kube.No }) != kube.No
 }
 
 // ownersStage returns the stage by which all that the object descends from has been deleted. It follows a line of
 // sole owners upwards only as far as the first whose answer is known, and then knows it for the whole line.
-func (p *planner) ownersStage(o *Object, known map[types.UID]Stage) Stage {
+func (p *planner) ownersStage(o *kube.Object, known map[types.UID]Stage) Stage {
 	line := sets.New[types.UID]()
 	stage, found := known[o.UID]
 	for ; !found; stage, found = known[o.UID] {
 		line.Insert(o.UID)
-		owners := p.liveOwners(o)
-		if len(owners) != 1 || line.Has(owners[0].UID) || p.verdicts[owners[0].UID] == nil || !p.followsOwner(p.verdicts[owners[0].UID]) {
+		owners := p.Cluster.LiveOwners(o)
+		if len(owners) != 1 || line.Has(owners[0].UID) || p.verdicts[owners[0].UID] == nil || !p.verdicts[owners[0].UID].FollowsOwner() {
 			stage = p.latestStageAbove(o, sets.New(o.UID))
 			break
 		}
@@ -113,15 +118,15 @@ func (p *planner) ownersStage(o *Object, known map[types.UID]Stage) Stage {
 	return stage
 }
 
-func (p *planner) latestStageAbove(o *Object, seen sets.Set[types.UID]) Stage {
+func (p *planner) latestStageAbove(o *kube.Object, seen sets.Set[types.UID]) Stage {
 	stage := Admission
-	for _, owner := range p.liveOwners(o) {
+	for _, owner := range p.Cluster.LiveOwners(o) {
 		verdict := p.verdicts[owner.UID]
 		if verdict == nil || seen.Has(owner.UID) {
 			continue
 		}
 		seen.Insert(owner.UID)
-		if p.followsOwner(verdict) {
+		if verdict.FollowsOwner() {
 			stage = max(stage, p.latestStageAbove(owner, seen))
 		} else {
 			stage = max(stage, verdict.Stage)
@@ -130,26 +135,21 @@ func (p *planner) latestStageAbove(o *Object, seen sets.Set[types.UID]) Stage {
 	return stage
 }
 
-func (p *planner) liveOwners(o *Object) []*Object {
-	if implied := impliedOwner(p, o); implied != nil {
-		return []*Object{implied}
-	}
-	var live []*Object
-	for _, owner := range o.Owners {
-		if found := p.Objects[owner.UID]; found != nil {
-			live = append(live, found)
-		}
-	}
-	return live
-}
-
-// Follows reports whether the object goes only because its owners do.
-func (p *Plan) Follows(v *Verdict) bool { return p.planner.followsOwner(v) }
-
 // Awaited returns an owner that has to go before the object can.
-func (p *Plan) Awaited(v *Verdict) (Ref, bool) {
-	if owners := p.planner.liveOwners(v.Object); len(owners) > 0 && p.Follows(v) {
+func (p *Plan) Awaited(v *Verdict) (kube.Ref, bool) {
+	if owners := p.planner.Cluster.LiveOwners(v.Object); len(owners) > 0 && v.FollowsOwner() {
 		return owners[0].Ref, true
 	}
-	return Ref{}, false
+	return kube.Ref{}, false
+}
+
+// FirstOwner returns the UID of an owner of the object, implied or not, if it has one.
+func (p *Plan) FirstOwner(o *kube.Object) types.UID {
+	if implied := p.planner.Cluster.ImpliedOwner(o); implied != nil {
+		return implied.UID
+	}
+	if len(o.Owners) > 0 {
+		return o.Owners[0].UID
+	}
+	return ""
 }

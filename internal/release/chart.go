@@ -14,7 +14,7 @@ import (
 	"helm.sh/helm/v3/pkg/cli"
 	"helm.sh/helm/v3/pkg/registry"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 // ChartSource is where a release's chart can be had: a folder, an archive, repo/name, a URL or an OCI reference.
@@ -52,7 +52,7 @@ func (h *History) UseChart(source ChartSource) error {
 		return fmt.Errorf("version %s cannot be found: %w", recorded.Version, err)
 	}
 	inventory, seen := inventoryBuilder{Inventory: h.Inventory, types: h.store.client.Types()}, map[string]bool{}
-	found := map[plan.Ref][]string{}
+	found := map[kube.Ref][]string{}
 	for _, r := range h.records {
 		if values := string(r.body.Config); r.corrupt == nil && !seen[values] {
 			seen[values] = true

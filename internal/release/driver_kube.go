@@ -11,9 +11,10 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/types"
+	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 const (
@@ -25,19 +26,25 @@ const (
 // record in silence, or panic on it, or log it whole, and they write without preconditions.
 type kubeDriver struct {
 	client *cluster.Client
-	kind   plan.Kind
+	core   typedcorev1.CoreV1Interface
+	kind   kube.Kind
+}
+
+func newKubeDrivers(client *cluster.Client) (secrets, configMaps kubeDriver, err error) {
+	core, err := typedcorev1.NewForConfig(client.Config())
+	return kubeDriver{client, core, kube.Secret}, kubeDriver{client, core, kube.ConfigMap}, err
 }
 
 func (d kubeDriver) stamp(namespace, name string, uid types.UID, resourceVersion string, set map[string]string) stamp {
 	revision, _ := strconv.Atoi(set["version"]) // a record with no revision sorts first
 	return stamp{
-		ref: plan.Ref{Kind: d.kind, Namespace: namespace, Name: name},
+		ref: kube.Ref{Kind: d.kind, Namespace: namespace, Name: name},
 		uid: string(uid), resourceVersion: resourceVersion, release: set["name"], revision: revision, status: helm.Status(set["status"]),
 	}
 }
 
-func (d kubeDriver) heads(ctx context.Context, namespace string, selector labels.Selector) ([]*record, error) {
-	objects, err := d.client.List(ctx, plan.Scope{Kind: d.kind, Namespace: namespace}, selector.String(), cluster.Metadata)
+func (d kubeDriver) heads(ctx context.Context, namespace, release string) ([]*record, error) {
+	objects, err := d.client.List(ctx, cluster.Listing{Scope: kube.Scope{Kind: d.kind, Namespace: namespace}, Selector: all().String(), Release: release})
 	heads := make([]*record, len(objects))
 	for i, o := range objects {
 		heads[i] = &record{stamp: d.stamp(o.Namespace, o.Name, o.UID, o.ResourceVersion, o.Labels), labels: o.Labels}
@@ -60,8 +67,8 @@ func (d kubeDriver) records(ctx context.Context, namespace string, selector labe
 			trim(r)
 			page = append(page, r)
 		}
-		if d.kind == plan.ConfigMap {
-			list, err := d.client.Core.ConfigMaps(namespace).List(ctx, options)
+		if d.kind == kube.ConfigMap {
+			list, err := d.core.ConfigMaps(namespace).List(ctx, options)
 			if err != nil {
 				return nil, "", err
 			}
@@ -70,7 +77,7 @@ func (d kubeDriver) records(ctx context.Context, namespace string, selector labe
 			}
 			return page, list.Continue, nil
 		}
-		list, err := d.client.Core.Secrets(namespace).List(ctx, options)
+		list, err := d.core.Secrets(namespace).List(ctx, options)
 		if err != nil {
 			return nil, "", err
 		}
@@ -91,12 +98,12 @@ func (d kubeDriver) update(ctx context.Context, r *record, raw []byte) error {
 		Name: r.ref.Name, Namespace: r.ref.Namespace, UID: types.UID(r.uid), ResourceVersion: r.resourceVersion, Labels: r.statusLabels(),
 	}
 	var written metav1.Object
-	if d.kind == plan.ConfigMap {
+	if d.kind == kube.ConfigMap {
 		configMap := &corev1.ConfigMap{ObjectMeta: m, Data: map[string]string{dataKey: string(stored)}}
-		written, err = d.client.Core.ConfigMaps(m.Namespace).Update(ctx, configMap, metav1.UpdateOptions{})
+		written, err = d.core.ConfigMaps(m.Namespace).Update(ctx, configMap, metav1.UpdateOptions{})
 	} else {
 		secret := &corev1.Secret{ObjectMeta: m, Type: "helm.sh/release.v1", Data: map[string][]byte{dataKey: stored}}
-		written, err = d.client.Core.Secrets(m.Namespace).Update(ctx, secret, metav1.UpdateOptions{})
+		written, err = d.core.Secrets(m.Namespace).Update(ctx, secret, metav1.UpdateOptions{})
 	}
 	switch {
 	case apierrors.IsConflict(err):
@@ -110,8 +117,15 @@ func (d kubeDriver) update(ctx context.Context, r *record, raw []byte) error {
 }
 
 func (d kubeDriver) delete(ctx context.Context, r *record) error {
-	o := &plan.Object{Ref: r.ref, UID: types.UID(r.uid), ResourceVersion: r.resourceVersion}
-	if err := d.client.Delete(ctx, o); !errors.Is(err, cluster.ErrGone) {
+	ctx, cancel := context.WithTimeout(ctx, cluster.RequestTimeout)
+	defer cancel()
+	remove := d.core.Secrets(r.ref.Namespace).Delete
+	if d.kind == kube.ConfigMap {
+		remove = d.core.ConfigMaps(r.ref.Namespace).Delete
+	}
+	if err := cluster.Conditional(remove(ctx, r.ref.Name, metav1.DeleteOptions{
+		PropagationPolicy: new(metav1.DeletePropagationBackground), Preconditions: &metav1.Preconditions{UID: new(types.UID(r.uid)), ResourceVersion: &r.resourceVersion},
+	})); !errors.Is(err, cluster.ErrGone) {
 		return err
 	}
 	return nil

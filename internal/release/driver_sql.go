@@ -16,7 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 // sqlDriver reads and writes Helm's tables in PostgreSQL. Helm's own driver will not do: it passes each record through
@@ -41,7 +41,11 @@ func (d *sqlDriver) database(ctx context.Context) (*sql.DB, error) {
 	return d.db, nil
 }
 
-func (d *sqlDriver) heads(ctx context.Context, namespace string, selector labels.Selector) ([]*record, error) {
+func (d *sqlDriver) heads(ctx context.Context, namespace, release string) ([]*record, error) {
+	selector := all()
+	if release != "" {
+		selector = named(release)
+	}
 	return d.records(ctx, namespace, selector, func(r *record) { *r = record{stamp: r.stamp, labels: r.labels} })
 }
 
@@ -91,7 +95,7 @@ type rowInfo struct {
 }
 
 // rowUID stands in for a UID. A reinstall reuses the key, but has another time of deployment.
-func rowUID(ref plan.Ref, raw []byte) string {
+func rowUID(ref kube.Ref, raw []byte) string {
 	var row rowInfo
 	_ = json.Unmarshal(raw, &row) // newRecord reports a corrupt record
 	return ref.Name + "@" + row.Info.LastDeployed.UTC().Format(time.RFC3339Nano)

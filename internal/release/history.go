@@ -13,7 +13,7 @@ import (
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
 	"github.com/helm-tidy/helm-tidy/internal/engine"
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/inventory"
 )
 
 // ErrNotFound means that the release has no record.
@@ -26,9 +26,9 @@ func (e *CorruptError) Error() string {
 	return e.Cause.Error() + "; nothing was changed. Repair or delete that record, and run again"
 }
 
-// History is the stored revisions of one release, as they were surveyed. It is an engine.Record.
+// History is the stored revisions of one release, as they were surveyed.
 type History struct {
-	*plan.Inventory
+	*inventory.Inventory
 	Gaps []cluster.Gap // the older revisions that could not be decoded
 
 	// Keep makes Finish leave the records as `helm uninstall --keep-history` does, with this Description.
@@ -62,19 +62,19 @@ func (s *Store) History(ctx context.Context, name string) (*History, error) {
 
 func (h *History) read() (err error) {
 	latest := h.latest()
-	inventory, documents := newInventory(latest.stamp, h.store.client.KnownTypes()), parser{}
+	listed, documents := newInventory(latest.stamp, h.store.client.KnownTypes()), parser{}
 	for _, r := range h.records {
-		inventory.Records.Insert(r.ref)
+		listed.Records.Insert(r.ref)
 		switch parsed, err := documents.revision(r); {
 		case err == nil:
-			inventory.add(parsed, r == latest, latest.revision)
+			listed.add(parsed, r == latest, latest.revision)
 		case r == latest:
 			return err
 		default:
 			h.Gaps = append(h.Gaps, cluster.Gap{Resource: "release " + r.release, Namespace: h.store.namespace, Err: err})
 		}
 	}
-	h.Inventory = inventory.Inventory
+	h.Inventory = listed.Inventory
 	h.FleetBundle = latest.body.Chart.Metadata.Annotations["fleet.cattle.io/bundle-id"]
 	h.readTimes()
 	h.readInstaller()
@@ -122,7 +122,7 @@ func (h *History) Revision() int { return h.latest().revision }
 
 // Unchanged reports whether the release's records are still those that were read.
 func (h *History) Unchanged(ctx context.Context) (bool, error) {
-	stamps, err := stampsOf(ctx, h.store.driver, h.StorageNamespace, named(h.Name))
+	stamps, err := stampsOf(ctx, h.store.driver, h.StorageNamespace, h.Name)
 	return len(stamps) == len(h.records) && !slices.ContainsFunc(h.records, func(r *record) bool { return !slices.Contains(stamps, r.stamp) }), err
 }
 
@@ -141,13 +141,16 @@ func (h *History) PrepareToSave() { h.latest().prepare() }
 // Uninstalled reports whether the release was uninstalled, and its history kept.
 func (h *History) Uninstalled() bool { return h.journal == nil }
 
-// Journal returns what an unfinished uninstall has stored. Kept history has no journal.
-func (h *History) Journal() *engine.Journal {
-	if h.journal == nil {
-		return nil
+// Record returns the history as an uninstall uses it. Kept history has no journal, and its hooks have run.
+func (h *History) Record() engine.Record {
+	if h.Uninstalled() {
+		return engine.Record{Check: h.Check, Closer: h}
 	}
-	return new(*h.journal)
+	return engine.Record{Check: h.Check, Journal: h, Hooks: h, Closer: h}
 }
+
+// Load returns what an unfinished uninstall has stored, if there is one.
+func (h *History) Load() engine.Journal { return *cmp.Or(h.journal, &engine.Journal{}) }
 
 // DeleteHooks returns the latest revision's hooks for a phase.
 func (h *History) DeleteHooks(phase engine.Phase) []*engine.Hook {
@@ -163,7 +166,7 @@ func (h *History) DeleteHooks(phase engine.Phase) []*engine.Hook {
 // Check returns engine.ErrReinstalled if the release has a record that was not surveyed. Helm writes the
 // record before any object, so whatever was read before a check that passes is the old release's.
 func (h *History) Check(ctx context.Context) error {
-	stamps, err := stampsOf(ctx, h.store.driver, h.StorageNamespace, named(h.Name))
+	stamps, err := stampsOf(ctx, h.store.driver, h.StorageNamespace, h.Name)
 	if err != nil {
 		return fmt.Errorf("checking that it has not been installed again: %w", err)
 	}

@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/yaml"
 
 	"github.com/helm-tidy/helm-tidy/internal/engine"
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/inventory"
 )
 
 var hookEvents = map[engine.Phase]helm.HookEvent{engine.PreDeleteHooks: helm.HookPreDelete, engine.PostDeleteHooks: helm.HookPostDelete}
@@ -37,7 +37,7 @@ func readDeleteHooks(r *record) ([]deleteHook, error) {
 		has := func(policy helm.HookDeletePolicy) bool { return slices.Contains(stored.DeletePolicies, policy) }
 		hooks = append(hooks, deleteHook{stored: stored, Hook: &engine.Hook{
 			Objects: objects,
-			Policy: plan.DeletePolicy{
+			Policy: inventory.DeletePolicy{
 				BeforeCreation: has(helm.HookBeforeHookCreation) || len(stored.DeletePolicies) == 0,
 				OnSuccess:      has(helm.HookSucceeded), OnFailure: has(helm.HookFailed),
 			},

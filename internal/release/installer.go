@@ -7,7 +7,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/inventory"
 )
 
 const (
@@ -37,8 +37,8 @@ func (h *History) readInstaller() {
 		}
 	}
 	if _, labelled := h.latest().labels[k3sLabel]; labelled {
-		h.Deployer = plan.K3s
+		h.Deployer = inventory.K3s
 	} else if h.latest().manager == operatorManager {
-		h.Deployer = plan.ClusterAPI
+		h.Deployer = inventory.ClusterAPI
 	}
 }

@@ -8,23 +8,24 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/inventory"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
-// inventoryBuilder gathers what revisions list into a plan.Inventory.
+// inventoryBuilder gathers what revisions list into a inventory.Inventory.
 type inventoryBuilder struct {
-	*plan.Inventory
-	types map[plan.Kind]plan.Type
+	*inventory.Inventory
+	types map[kube.Kind]kube.Type
 }
 
 // newInventory takes the release to be in the namespace of its record, until a revision says otherwise.
-func newInventory(s stamp, types map[plan.Kind]plan.Type) inventoryBuilder {
-	return inventoryBuilder{types: types, Inventory: &plan.Inventory{
-		ReleaseID: plan.ReleaseID{Name: s.release, Namespace: s.ref.Namespace}, StorageNamespace: s.ref.Namespace,
-		Manifest: map[plan.Ref]plan.Listing{}, Hooks: map[plan.Ref]plan.Hook{}, GeneratedHooks: map[plan.Ref]plan.Hook{},
-		CRDFolder: sets.New[plan.Ref](), Tracking: sets.New[plan.Tracking](), Instances: sets.New[string](),
-		Marks: sets.New[plan.Mark](), Records: sets.New[plan.Ref](), Written: sets.New[plan.Ref](),
-		KeptInCRDFolder: sets.New[plan.Ref](), Specs: map[plan.Ref][]*plan.Spec{}, Charts: sets.New[string](),
+func newInventory(s stamp, types map[kube.Kind]kube.Type) inventoryBuilder {
+	return inventoryBuilder{types: types, Inventory: &inventory.Inventory{
+		ReleaseID: kube.ReleaseID{Name: s.release, Namespace: s.ref.Namespace}, StorageNamespace: s.ref.Namespace,
+		Manifest: map[kube.Ref]inventory.Listing{}, Hooks: map[kube.Ref]inventory.Hook{}, GeneratedHooks: map[kube.Ref]inventory.Hook{},
+		CRDFolder: sets.New[kube.Ref](), Tracking: sets.New[kube.Tracking](), Instances: sets.New[string](),
+		Marks: sets.New[kube.Mark](), Records: sets.New[kube.Ref](), Written: sets.New[kube.Ref](),
+		KeptInCRDFolder: sets.New[kube.Ref](), Specs: map[kube.Ref][]*kube.Spec{}, Charts: sets.New[string](),
 	}}
 }
 
@@ -33,11 +34,11 @@ func newInventory(s stamp, types map[plan.Kind]plan.Type) inventoryBuilder {
 func (b inventoryBuilder) add(r *revision, latest bool, reached int) {
 	b.Namespace = r.Namespace
 	b.Charts.Insert(r.Charts...)
-	keep := map[plan.Ref]bool{} // a manifest may list an object twice
+	keep := map[kube.Ref]bool{} // a manifest may list an object twice
 	for _, e := range r.Manifest {
 		if ref := b.place(e); !e.Generated {
 			keep[ref] = keep[ref] || e.Keep
-			listing := plan.Listing{Latest: latest, Keep: keep[ref], Set: e.Set}
+			listing := inventory.Listing{Latest: latest, Keep: keep[ref], Set: e.Set}
 			if selector, err := metav1.LabelSelectorAsSelector(e.Selector); e.Selector != nil && err == nil {
 				listing.Selector = selector
 			}
@@ -56,7 +57,7 @@ func (b inventoryBuilder) add(r *revision, latest bool, reached int) {
 	}
 }
 
-func (b inventoryBuilder) addToCRDFolder(e entry) plan.Ref {
+func (b inventoryBuilder) addToCRDFolder(e entry) kube.Ref {
 	ref := b.place(e)
 	if !e.Generated {
 		b.CRDFolder.Insert(ref)
@@ -81,14 +82,14 @@ func (b inventoryBuilder) addHook(stored storedHook, latest bool, reached int) {
 		hook.PreDelete = hook.PreDelete || (latest && on(helm.HookPreDelete))
 		hook.PostDelete = hook.PostDelete || (latest && on(helm.HookPostDelete))
 		if e.Generated && stored.LastRun.Phase != "" {
-			hook.Runs = append(hook.Runs, plan.Period{Start: stored.LastRun.StartedAt.Time, End: stored.LastRun.CompletedAt.Time})
+			hook.Runs = append(hook.Runs, inventory.Period{Start: stored.LastRun.StartedAt.Time, End: stored.LastRun.CompletedAt.Time})
 		}
 		hooks[ref] = hook
 	}
 }
 
 // place returns where Helm puts the object, and notes its labels, marks and Spec.
-func (b inventoryBuilder) place(e entry) plan.Ref {
+func (b inventoryBuilder) place(e entry) kube.Ref {
 	ref := e.Ref
 	if served, known := b.types[ref.Kind]; known && !served.Namespaced {
 		ref.Namespace = ""
@@ -99,7 +100,7 @@ func (b inventoryBuilder) place(e entry) plan.Ref {
 		written.Namespace = ref.Namespace
 		b.Written.Insert(written)
 	}
-	if e.Spec != nil && !slices.ContainsFunc(b.Specs[ref], func(known *plan.Spec) bool { return reflect.DeepEqual(known, e.Spec) }) {
+	if e.Spec != nil && !slices.ContainsFunc(b.Specs[ref], func(known *kube.Spec) bool { return reflect.DeepEqual(known, e.Spec) }) {
 		b.Specs[ref] = append(b.Specs[ref], e.Spec)
 	}
 	b.Tracking.Insert(e.Tracking...)

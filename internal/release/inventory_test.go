@@ -11,12 +11,13 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/util/sets"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/inventory"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
-func gather(t *testing.T, revisions ...helm.Release) (*plan.Inventory, error) {
+func gather(t *testing.T, revisions ...helm.Release) (*inventory.Inventory, error) {
 	t.Helper()
-	inventory := newInventory(stored("").stamp, map[plan.Kind]plan.Type{plan.Volume: {}, plan.CRD: {}})
+	inventory := newInventory(stored("").stamp, map[kube.Kind]kube.Type{kube.Volume: {}, kube.CRD: {}})
 	for i, revision := range revisions {
 		revision.Namespace, revision.Info = "apps", &helm.Info{}
 		raw, err := json.Marshal(revision)
@@ -30,8 +31,8 @@ func gather(t *testing.T, revisions ...helm.Release) (*plan.Inventory, error) {
 	return inventory.Inventory, nil
 }
 
-func inApps(kind plan.Kind, name string) plan.Ref {
-	return plan.Ref{Kind: kind, Namespace: "apps", Name: name}
+func inApps(kind kube.Kind, name string) kube.Ref {
+	return kube.Ref{Kind: kind, Namespace: "apps", Name: name}
 }
 
 func TestObjectsArePlacedAsHelmPlacesThem(t *testing.T) {
@@ -51,9 +52,9 @@ func TestObjectsArePlacedAsHelmPlacesThem(t *testing.T) {
 {apiVersion: example.com/v1, kind: AllowList, metadata: {name: custom}, spec: [odd]}
 `})
 	require.NoError(t, err)
-	assert.Equal(t, sets.New(inApps(plan.Deployment, "old"), plan.Ref{Kind: plan.Volume, Name: "disk"},
-		plan.Ref{Kind: plan.ConfigMap, Namespace: "other", Name: "far"}, inApps(plan.ConfigMap, "2024"), inApps(plan.Secret, "nested"),
-		inApps(plan.Kind{Group: "example.com", Kind: "AllowList"}, "custom")), release.Refs())
+	assert.Equal(t, sets.New(inApps(kube.Deployment, "old"), kube.Ref{Kind: kube.Volume, Name: "disk"},
+		kube.Ref{Kind: kube.ConfigMap, Namespace: "other", Name: "far"}, inApps(kube.ConfigMap, "2024"), inApps(kube.Secret, "nested"),
+		inApps(kube.Kind{Group: "example.com", Kind: "AllowList"}, "custom")), release.Refs())
 	assert.Equal(t, "demo", release.StorageNamespace)
 }
 
@@ -67,9 +68,9 @@ func TestTheNewestRevisionToListAnObjectSaysWhetherToKeepIt(t *testing.T) {
 		helm.Release{Manifest: configMap("released", "") + next + configMap("twice", keep) + next + configMap("twice", "") + next +
 			"{apiVersion: v1, kind: List, items: [" + configMap("listed", keep) + "]}"})
 	require.NoError(t, err)
-	assert.Equal(t, map[plan.Ref]plan.Listing{
-		inApps(plan.ConfigMap, "dropped"): {Keep: true}, inApps(plan.ConfigMap, "released"): {Latest: true},
-		inApps(plan.ConfigMap, "twice"): {Latest: true, Keep: true}, inApps(plan.ConfigMap, "listed"): {Latest: true, Keep: true},
+	assert.Equal(t, map[kube.Ref]inventory.Listing{
+		inApps(kube.ConfigMap, "dropped"): {Keep: true}, inApps(kube.ConfigMap, "released"): {Latest: true},
+		inApps(kube.ConfigMap, "twice"): {Latest: true, Keep: true}, inApps(kube.ConfigMap, "listed"): {Latest: true, Keep: true},
 	}, release.Manifest)
 }
 
@@ -80,11 +81,11 @@ func TestAnInstallHookHasRunOnceThereIsASecondRevision(t *testing.T) {
 	}}
 	first, err := gather(t, revision)
 	require.NoError(t, err)
-	assert.False(t, first.Hooks[inApps(plan.Pod, "install")].Ran)
+	assert.False(t, first.Hooks[inApps(kube.Pod, "install")].Ran)
 
 	second, err := gather(t, revision, revision)
 	require.NoError(t, err)
-	assert.Equal(t, map[plan.Ref]plan.Hook{inApps(plan.Pod, "install"): {Ran: true}, inApps(plan.Pod, "test"): {}}, second.Hooks)
+	assert.Equal(t, map[kube.Ref]inventory.Hook{inApps(kube.Pod, "install"): {Ran: true}, inApps(kube.Pod, "test"): {}}, second.Hooks)
 }
 
 func TestAWorkloadGivesItsSelectorClaimsAndTrackingLabels(t *testing.T) {
@@ -103,11 +104,11 @@ spec:
 		}},
 	})
 	require.NoError(t, err)
-	listing := release.Manifest[inApps(plan.StatefulSet, "db")]
+	listing := release.Manifest[inApps(kube.StatefulSet, "db")]
 	assert.Equal(t, "app=db", listing.Selector.String())
-	assert.Equal(t, &plan.ClaimSet{Templates: []string{"data"}, Labels: labels.Set{"app": "db"}}, listing.Set)
-	assert.Equal(t, sets.New(plan.Tracking{Release: "1"}), release.Tracking)
-	assert.Equal(t, sets.New(plan.Ref{Kind: plan.CRD, Name: "a.b"}), release.CRDFolder)
+	assert.Equal(t, &kube.ClaimSet{Templates: []string{"data"}, Labels: labels.Set{"app": "db"}}, listing.Set)
+	assert.Equal(t, sets.New(kube.Tracking{Release: "1"}), release.Tracking)
+	assert.Equal(t, sets.New(kube.Ref{Kind: kube.CRD, Name: "a.b"}), release.CRDFolder)
 }
 
 func TestARoleTellsWhatTheReleaseMayWrite(t *testing.T) {
@@ -121,7 +122,7 @@ rules:
 - {resources: [secrets], resourceNames: [password], verbs: [get]}
 - {resources: [configmaps], resourceNames: [only-read], verbs: [get]}`})
 	require.NoError(t, err)
-	assert.Equal(t, sets.New(inApps(scratchKinds["leases"], "lock"), inApps(plan.Secret, "password")), release.Written)
+	assert.Equal(t, sets.New(inApps(scratchKinds["leases"], "lock"), inApps(kube.Secret, "password")), release.Written)
 }
 
 func TestABrokenManifestIsNotQuoted(t *testing.T) {

@@ -10,10 +10,10 @@ import (
 	helm "helm.sh/helm/v3/pkg/release"
 	helmtime "helm.sh/helm/v3/pkg/time"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/helm-tidy/helm-tidy/internal/engine"
+	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
 )
 
 // The journal of an unfinished uninstall is stored in the latest record. Released versions have stored
@@ -50,7 +50,7 @@ func note(j engine.Journal) string {
 func unfinished(j engine.Journal) bool { return phaseNames[j.Phase] != "" }
 
 func readJournal(r *record) engine.Journal {
-	journal := engine.Journal{Traced: sets.New[types.UID]()}
+	journal := engine.Journal{Notes: sets.New[facts.Note]()}
 	match := notePattern.FindStringSubmatch(r.body.Info.Description)
 	if match == nil {
 		journal.Helm = helmProgress(r)
@@ -58,9 +58,7 @@ func readJournal(r *record) engine.Journal {
 	}
 	journal.Phase, journal.Cascade = keyOf(phaseNames, match[1]), keyOf(cascadeNames, match[2])
 	journal.HooksDone, _ = strconv.Atoi(match[3]) // too many digits count as no hook done
-	for uid := range strings.FieldsSeq(r.body.Chart.Metadata.Annotations[tracedAnnotation]) {
-		journal.Traced.Insert(types.UID(uid))
-	}
+	journal.Notes = facts.ParseNotes(strings.Fields(r.body.Chart.Metadata.Annotations[tracedAnnotation]))
 	return journal
 }
 
@@ -87,14 +85,10 @@ func writeJournal(r *record, j engine.Journal, converging helm.Status, now time.
 
 	metadata := &r.body.Chart.Metadata
 	delete(metadata.Annotations, tracedAnnotation)
-	if unfinished(j) && j.Traced.Len() > 0 {
+	if unfinished(j) && j.Notes.Len() > 0 {
 		if metadata.Annotations == nil {
 			metadata.Annotations = map[string]string{}
 		}
-		var uids []string
-		for _, uid := range sets.List(j.Traced) {
-			uids = append(uids, string(uid))
-		}
-		metadata.Annotations[tracedAnnotation] = strings.Join(uids, " ")
+		metadata.Annotations[tracedAnnotation] = strings.Join(facts.FormatNotes(j.Notes), " ")
 	}
 }

@@ -8,14 +8,14 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/track"
 )
 
 // Listed is what can be told of a release without decoding its records.
 type Listed struct {
 	// ReleaseID has the namespace of the records.
-	plan.ReleaseID
+	kube.ReleaseID
 	// Labels are those of the latest revision, Helm's own among them.
 	Labels labels.Set
 	// MayExpire is true if any revision has a TTL. Only the decoded records tell which TTL is in force.
@@ -26,18 +26,18 @@ type Listed struct {
 func listed(records []*record) Listed {
 	latest := records[len(records)-1]
 	return Listed{
-		ReleaseID: plan.ReleaseID{Name: latest.release, Namespace: latest.ref.Namespace}, Labels: latest.labels,
+		ReleaseID: kube.ReleaseID{Name: latest.release, Namespace: latest.ref.Namespace}, Labels: latest.labels,
 		MayExpire: slices.ContainsFunc(records, func(r *record) bool { return TTL(r.labels[track.ReleaseTTL]).IsOn() }),
 	}
 }
 
 // List returns the releases that have a record in the namespace ("" is all), ordered by namespace and name. It decodes none.
 func (s *Store) List(ctx context.Context, namespace string) ([]Listed, error) {
-	heads, err := s.driver.heads(ctx, namespace, all())
+	heads, err := s.driver.heads(ctx, namespace, "")
 	slices.SortFunc(heads, func(a, b *record) int { return cmp.Compare(a.revision, b.revision) })
-	revisions := map[plan.ReleaseID][]*record{}
+	revisions := map[kube.ReleaseID][]*record{}
 	for _, r := range heads {
-		if id := (plan.ReleaseID{Name: r.release, Namespace: r.ref.Namespace}); ValidateName(id.Name) == nil {
+		if id := (kube.ReleaseID{Name: r.release, Namespace: r.ref.Namespace}); ValidateName(id.Name) == nil {
 			revisions[id] = append(revisions[id], r)
 		}
 	}

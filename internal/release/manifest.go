@@ -13,7 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/labels"
 	"sigs.k8s.io/yaml"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/spec"
 	"github.com/helm-tidy/helm-tidy/internal/track"
 )
@@ -33,7 +33,7 @@ type document struct {
 // UnmarshalJSON also keeps the whole object, for the package spec to read. The schema of a CRD is large, and of no use to it.
 func (d *document) UnmarshalJSON(raw []byte) error {
 	type fields document
-	if err := json.Unmarshal(raw, (*fields)(d)); err != nil || string(d.Kind) == plan.CRD.Kind {
+	if err := json.Unmarshal(raw, (*fields)(d)); err != nil || string(d.Kind) == kube.CRD.Kind {
 		return err
 	}
 	return json.Unmarshal(raw, &d.whole.Object)
@@ -92,19 +92,19 @@ type workloadSpec struct {
 
 // entry is what the rules use of one stored object.
 type entry struct {
-	Ref plan.Ref `json:"ref"` // the namespace as written
+	Ref kube.Ref `json:"ref"` // the namespace as written
 	// Generated is true if the object has no name, and Ref has its generateName instead.
 	Generated bool `json:"generated,omitempty"`
 	ListItem  bool `json:"listItem,omitempty"`
 	Keep      bool `json:"keep,omitempty"`
 
 	Selector  *metav1.LabelSelector `json:"selector,omitempty"`
-	Set       *plan.ClaimSet        `json:"set,omitempty"`
-	Tracking  []plan.Tracking       `json:"tracking,omitempty"`  // its own labels' and its templates'
+	Set       *kube.ClaimSet        `json:"set,omitempty"`
+	Tracking  []kube.Tracking       `json:"tracking,omitempty"`  // its own labels' and its templates'
 	Instances []string              `json:"instances,omitempty"` // likewise
-	Marks     []plan.Mark           `json:"marks,omitempty"`
-	Spec      *plan.Spec            `json:"spec,omitempty"`
-	Writes    []plan.Ref            `json:"writes,omitempty"` // of a Role, in its namespace
+	Marks     []kube.Mark           `json:"marks,omitempty"`
+	Spec      *kube.Spec            `json:"spec,omitempty"`
+	Writes    []kube.Ref            `json:"writes,omitempty"` // of a Role, in its namespace
 }
 
 // parser remembers documents, because most are the same in every revision.
@@ -152,8 +152,8 @@ func (d document) entries(keep bool) []entry {
 		return nil
 	}
 	e := entry{
-		Ref:       plan.Ref{Kind: plan.KindOf(string(d.APIVersion), string(d.Kind)), Namespace: string(d.Metadata.Namespace), Name: string(name)},
-		Generated: d.Metadata.Name == "", Keep: keep, Marks: plan.MarksOf(d.Metadata.Labels, d.Metadata.Annotations),
+		Ref:       kube.Ref{Kind: kube.KindOf(string(d.APIVersion), string(d.Kind)), Namespace: string(d.Metadata.Namespace), Name: string(name)},
+		Generated: d.Metadata.Name == "", Keep: keep, Marks: kube.MarksOf(d.Metadata.Labels, d.Metadata.Annotations),
 	}
 	e.readLabels(d.Metadata.Labels)
 	e.Spec = spec.Read(e.Ref.Kind, &d.whole)
@@ -161,7 +161,7 @@ func (d document) entries(keep bool) []entry {
 		e.Writes = writtenBy(d.Rules)
 	}
 	var workload workloadSpec
-	if e.Ref.Kind != plan.CRD && json.Unmarshal(d.Spec, &workload) == nil { // other shapes of spec say nothing to the rules
+	if e.Ref.Kind != kube.CRD && json.Unmarshal(d.Spec, &workload) == nil { // other shapes of spec say nothing to the rules
 		e.read(workload)
 	}
 	return []entry{e}
@@ -175,16 +175,16 @@ func (e *entry) read(workload workloadSpec) {
 	}
 	var selector metav1.LabelSelector
 	switch e.Ref.Kind {
-	case plan.Service, plan.ReplicationController:
+	case kube.Service, kube.ReplicationController:
 		_ = json.Unmarshal(workload.Selector, &selector.MatchLabels) // no selector is no lead
-	case plan.Deployment, plan.ReplicaSet, plan.StatefulSet, plan.DaemonSet, plan.Job:
+	case kube.Deployment, kube.ReplicaSet, kube.StatefulSet, kube.DaemonSet, kube.Job:
 		_ = json.Unmarshal(workload.Selector, &selector)
 	}
 	if len(selector.MatchLabels)+len(selector.MatchExpressions) > 0 {
 		e.Selector = &selector
 	}
-	if e.Ref.Kind == plan.StatefulSet {
-		e.Set = &plan.ClaimSet{Labels: selector.MatchLabels, Disposable: workload.Retention.WhenDeleted == "Delete"}
+	if e.Ref.Kind == kube.StatefulSet {
+		e.Set = &kube.ClaimSet{Labels: selector.MatchLabels, Disposable: workload.Retention.WhenDeleted == "Delete"}
 		for _, template := range workload.VolumeClaimTemplates {
 			e.Set.Templates = append(e.Set.Templates, string(template.Metadata.Name))
 		}
@@ -192,7 +192,7 @@ func (e *entry) read(workload workloadSpec) {
 }
 
 func (e *entry) readLabels(set looseLabels) {
-	if tracking := plan.TrackingOf(labels.Set(set)); tracking.Present() && !slices.Contains(e.Tracking, tracking) {
+	if tracking := kube.TrackingOf(labels.Set(set)); tracking.Present() && !slices.Contains(e.Tracking, tracking) {
 		e.Tracking = append(e.Tracking, tracking)
 	}
 	for _, instance := range []string{set[track.Instance], set[track.LegacyInstance]} {

@@ -10,17 +10,18 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/inventory"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 // Others follows the installed releases, less the one in hand. It is an engine.OtherReleases. It
 // knows their names from the records' metadata, and decodes the records only once they are wanted.
 type Others struct {
 	store  *Store
-	except sets.Set[plan.ReleaseID] // releases to leave out, by the namespace of their records
+	except sets.Set[kube.ReleaseID] // releases to leave out, by the namespace of their records
 	wanted sets.Set[string]         // namespaces
 
-	releases   []*plan.Inventory
+	releases   []*inventory.Inventory
 	listed     sets.Set[string] // the namespaces whose records could be listed; "" is all
 	everywhere bool             // every driver's records could be listed in all namespaces
 	decoded    bool             // releases has what those records list
@@ -30,7 +31,7 @@ type Others struct {
 }
 
 // Others returns a follower that has read nothing yet. It leaves out these releases, each by the namespace of its records.
-func (s *Store) Others(except sets.Set[plan.ReleaseID]) *Others {
+func (s *Store) Others(except sets.Set[kube.ReleaseID]) *Others {
 	return &Others{store: s, except: except, wanted: sets.New[string]()}
 }
 
@@ -44,7 +45,7 @@ func (o *Others) Want(namespaces sets.Set[string]) bool {
 }
 
 // Inventories returns the releases, and the namespaces whose records have been decoded.
-func (o *Others) Inventories() ([]*plan.Inventory, sets.Set[string]) {
+func (o *Others) Inventories() ([]*inventory.Inventory, sets.Set[string]) {
 	if !o.decoded {
 		return o.releases, nil
 	}
@@ -105,7 +106,7 @@ func (o *Others) list(ctx context.Context) ([]source, error) {
 	for i, driver := range o.store.others {
 		configured := i == 0
 		for _, namespace := range sets.List(o.wanted.Union(sets.New("", o.store.namespace))) {
-			stamps, err := currentStamps(ctx, driver, namespace, all())
+			stamps, err := currentStamps(ctx, driver, namespace, "")
 			switch {
 			case err == nil:
 				sources = append(sources, source{driver, namespace, slices.DeleteFunc(stamps, o.excepted)})
@@ -134,7 +135,7 @@ func (o *Others) excepted(s stamp) bool {
 }
 
 func (o *Others) gather(revisions map[stamp]decodedRecord) {
-	types, releases := o.store.client.KnownTypes(), map[plan.ReleaseID]inventoryBuilder{}
+	types, releases := o.store.client.KnownTypes(), map[kube.ReleaseID]inventoryBuilder{}
 	o.releases, o.corrupt = nil, nil
 	for _, s := range slices.SortedFunc(maps.Keys(o.stamps), func(a, b stamp) int {
 		return cmp.Or(cmp.Compare(a.ref.Namespace, b.ref.Namespace), cmp.Compare(a.release, b.release), cmp.Compare(a.revision, b.revision))

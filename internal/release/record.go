@@ -11,12 +11,12 @@ import (
 	helm "helm.sh/helm/v3/pkg/release"
 	helmtime "helm.sh/helm/v3/pkg/time"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 // stamp identifies one stored revision, and one state of it.
 type stamp struct {
-	ref             plan.Ref // the Secret or ConfigMap; under the SQL driver, the namespace and key alone
+	ref             kube.Ref // the Secret or ConfigMap; under the SQL driver, the namespace and key alone
 	uid             string
 	resourceVersion string
 	release         string

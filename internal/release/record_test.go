@@ -18,16 +18,16 @@ import (
 	helmdriver "helm.sh/helm/v3/pkg/storage/driver"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 
 	"github.com/helm-tidy/helm-tidy/internal/engine"
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
+	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
 )
 
 func stored(raw string) *record {
-	s := stamp{ref: plan.Ref{Kind: plan.Secret, Namespace: "demo", Name: "sh.helm.release.v1.shop.v1"}, release: "shop", revision: 1}
+	s := stamp{ref: kube.Ref{Kind: kube.Secret, Namespace: "demo", Name: "sh.helm.release.v1.shop.v1"}, release: "shop", revision: 1}
 	return newRecord(s, map[string]string{}, []byte(raw), nil)
 }
 
@@ -93,8 +93,8 @@ func TestTheStoredJournalOpens(t *testing.T) {
 		quoted, err := json.Marshal(description)
 		require.NoError(t, err)
 		got := readJournal(stored(`{"info":{"description":` + string(quoted) + `},"chart":{"metadata":{"annotations":{"helm-tidy/traced":"a b"}}}}`))
-		if want.Traced = sets.New[types.UID](); unfinished(want) {
-			want.Traced.Insert("a", "b")
+		if want.Notes = sets.New[facts.Note](); unfinished(want) {
+			want.Notes.Insert(facts.Note{UID: "a"}, facts.Note{UID: "b"})
 			assert.Contains(t, description, note(got))
 		}
 		assert.Equal(t, want, got)

@@ -10,13 +10,12 @@ import (
 	"k8s.io/apimachinery/pkg/selection"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
-	"github.com/helm-tidy/helm-tidy/internal/plan"
 )
 
 // driver is where Helm keeps records. An empty namespace is all of them.
 type driver interface {
-	// heads returns records with nothing but their stamps and labels.
-	heads(ctx context.Context, namespace string, selector labels.Selector) ([]*record, error)
+	// heads returns the records of one release or, with no name, of all. They have nothing but their stamps and labels.
+	heads(ctx context.Context, namespace, release string) ([]*record, error)
 	// records hands each record to trim as it arrives, so that a caller need not hold them all whole.
 	records(ctx context.Context, namespace string, selector labels.Selector, trim func(*record)) ([]*record, error)
 	// update returns cluster.ErrChanged or cluster.ErrGone if the record is not as it was read.
@@ -24,8 +23,8 @@ type driver interface {
 	delete(ctx context.Context, r *record) error
 }
 
-func stampsOf(ctx context.Context, d driver, namespace string, selector labels.Selector) ([]stamp, error) {
-	heads, err := d.heads(ctx, namespace, selector)
+func stampsOf(ctx context.Context, d driver, namespace, release string) ([]stamp, error) {
+	heads, err := d.heads(ctx, namespace, release)
 	stamps := make([]stamp, len(heads))
 	for i, head := range heads {
 		stamps[i] = head.stamp
@@ -44,8 +43,11 @@ type Store struct {
 
 // Open returns the store that HELM_DRIVER names. With a cache folder, it remembers there what other releases list.
 func Open(client *cluster.Client, namespace, name, cacheFolder string) (*Store, error) {
-	secrets, configMaps := kubeDriver{client, plan.Secret}, kubeDriver{client, plan.ConfigMap}
-	s := &Store{client: client, namespace: namespace, cache: newCache(cacheFolder, client.Config.Host)}
+	secrets, configMaps, err := newKubeDrivers(client)
+	if err != nil {
+		return nil, err
+	}
+	s := &Store{client: client, namespace: namespace, cache: newCache(cacheFolder, client.Host())}
 	switch name {
 	case "", "secret", "secrets":
 		s.others = []driver{secrets, configMaps}

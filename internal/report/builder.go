@@ -11,13 +11,15 @@ import (
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
 	"github.com/helm-tidy/helm-tidy/internal/engine"
 	"github.com/helm-tidy/helm-tidy/internal/hint"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/reason"
 )
 
 // Builder describes one run of the engine.
 type Builder struct {
 	Engine  *engine.Engine
-	Release plan.ReleaseID // zero in a sweep with no name
+	Release kube.ReleaseID // zero in a sweep with no name
 	Cluster hint.Cluster
 	// Namespace is the one that doctor is pointed at.
 	Namespace string
@@ -25,11 +27,27 @@ type Builder struct {
 	Command hint.Command
 	// RerunTakesFlags is true if Command can still remove kept objects after the run has ended.
 	RerunTakesFlags bool
+	// Gaps are those beyond the engine's own. With Strict, a clean result needs all that could not be read.
+	Gaps   []cluster.Gap
+	Strict bool
 }
 
-// Objects lists the engine's outcomes, and warns if an object that was to be kept has gone. Unless whole is set, the
+// Describe adds what the run has done, found and missed to the draft. Unless whole is set, the run stopped before it began.
+func (b Builder) Describe(ctx context.Context, draft *Draft, whole bool) {
+	// The gaps come first, because vetting the hints reads more than the run rests on.
+	unread, blind := b.notChecked()
+	unknown := b.unknownKinds()
+	objects, warnings := b.objects(ctx, whole)
+	draft.NotChecked, draft.Objects = append(draft.NotChecked, unread...), append(draft.Objects, objects...)
+	draft.blind, draft.failsStrict = blind, b.Strict && len(unread) > 0
+	for _, warning := range slices.Concat(unknown, warnings) {
+		draft.Warn(warning)
+	}
+}
+
+// objects lists the engine's outcomes, and warns if an object that was to be kept has gone. Unless whole is set, the
 // run stopped before it began, and lists only what it did and what made it refuse.
-func (b Builder) Objects(ctx context.Context, whole bool) (objects []Object, warnings []string) {
+func (b Builder) objects(ctx context.Context, whole bool) (objects []Object, warnings []string) {
 	outcomes, atRisk := b.Engine.Outcomes(), b.atRisk()
 	var hints map[types.UID]plan.Hint
 	if whole {
@@ -72,19 +90,19 @@ func (b Builder) Objects(ctx context.Context, whole bool) (objects []Object, war
 		objects = append(objects, o)
 	}
 	if len(lost) > 0 {
-		warnings = []string{fmt.Sprintf("Tidy meant to keep %s, but a hook, a controller or someone else deleted that during the run.", plan.Enumerate(lost, 5))}
+		warnings = []string{fmt.Sprintf("Tidy meant to keep %s, but a hook, a controller or someone else deleted that during the run.", hint.Enumerate(lost, 5))}
 	}
 	return objects, warnings
 }
 
 // The loss of an object that was kept for one of these reasons may be news to its owner.
-var worthAWarning = []plan.Reason{
-	plan.ReasonReleased, plan.ReasonKeepPolicy, plan.ReasonOtherRelease, plan.ReasonOtherDeployer, plan.ReasonData, plan.ReasonInUse, plan.ReasonShared,
+var worthAWarning = []reason.Reason{
+	reason.Released, reason.KeepPolicy, reason.OtherRelease, reason.OtherDeployer, reason.Data, reason.InUse, reason.Shared,
 }
 
 // atRisk returns the object that would take each other one with it, unless the user allows that.
-func (b Builder) atRisk() map[types.UID]*plan.Object {
-	takers := map[types.UID]*plan.Object{}
+func (b Builder) atRisk() map[types.UID]*kube.Object {
+	takers := map[types.UID]*kube.Object{}
 	for _, found := range b.Engine.Plan().Collateral {
 		for _, o := range slices.Concat(found.Objects, found.Dependents) {
 			if !b.Engine.Task.AllowCollateral {
@@ -100,15 +118,15 @@ func (b Builder) atRisk() map[types.UID]*plan.Object {
 	return takers
 }
 
-// NotChecked lists what could not be read, the needed parts first, and reports whether a clean result rests on any of
-// it. With strict, all of it is marked as needed.
-func (b Builder) NotChecked(more []cluster.Gap, strict bool) (unread []NotChecked, blind bool) {
+// notChecked lists what could not be read, the needed parts first, and reports whether a clean result rests on any of
+// it.
+func (b Builder) notChecked() (unread []NotChecked, blind bool) {
 	gaps, blind := b.Engine.Gaps()
-	for _, gap := range more {
+	for _, gap := range b.Gaps {
 		gaps = append(gaps, engine.Gap{Gap: gap})
 	}
 	for _, gap := range gaps {
-		unread = append(unread, NotChecked{Resource: gap.Resource, Namespace: gap.Namespace, Error: gap.Err.Error(), Needed: gap.Needed || strict})
+		unread = append(unread, NotChecked{Resource: gap.Resource, Namespace: gap.Namespace, Error: gap.Err.Error(), Needed: gap.Needed || b.Strict})
 	}
 	rank := map[bool]int{true: 0, false: 1}
 	slices.SortFunc(unread, func(a, b NotChecked) int {

@@ -6,7 +6,7 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/helm-tidy/helm-tidy/internal/engine"
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/reason"
 )
 
 // Object is what became of one object. A name that was re-created is listed once for each UID.
@@ -19,11 +19,11 @@ type Object struct {
 	Owner      types.UID `json:"owner,omitempty"`
 	Release    string    `json:"release,omitempty"`
 	// ReleaseNamespace tells releases of one name apart.
-	ReleaseNamespace string       `json:"releaseNamespace,omitempty"`
-	Outcome          Outcome      `json:"outcome"`
-	By               engine.Actor `json:"by,omitempty"`
-	Reason           plan.Reason  `json:"reason"`
-	Detail           string       `json:"detail,omitempty"`
+	ReleaseNamespace string        `json:"releaseNamespace,omitempty"`
+	Outcome          Outcome       `json:"outcome"`
+	By               engine.Actor  `json:"by,omitempty"`
+	Reason           reason.Reason `json:"reason"`
+	Detail           string        `json:"detail,omitempty"`
 	// Hint is a command that would remove the object or, if the uninstall has left it unusable, mend it.
 	Hint string `json:"hint,omitempty"`
 }

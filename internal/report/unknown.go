@@ -5,11 +5,11 @@ import (
 	"fmt"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/hint"
 )
 
-// UnknownKinds gives the cure for each custom kind of the release that could not be read.
-func (b Builder) UnknownKinds() (warnings []string) {
+// unknownKinds gives the cure for each custom kind of the release that could not be read.
+func (b Builder) unknownKinds() (warnings []string) {
 	gaps, _ := b.Engine.Gaps()
 	for _, gap := range gaps {
 		if gap.Needed && gap.OfCustomKind() {
@@ -22,7 +22,7 @@ func (b Builder) UnknownKinds() (warnings []string) {
 func (b Builder) cureFor(unread error) string {
 	if off, ok := errors.AsType[*cluster.NoVersionServedError](unread); ok {
 		patch := fmt.Sprintf(`[{"op":"replace","path":"/spec/versions/%d/served","value":true}]`, off.StorageVersion)
-		return "Run again once its CRD serves a version. To serve the stored one, run: " + b.kubectl("patch", off.CRD).With("--type json", "-p "+plan.Quote(patch)).String()
+		return "Run again once its CRD serves a version. To serve the stored one, run: " + b.kubectl("patch", off.CRD).With("--type json", "-p "+hint.Quote(patch)).String()
 	}
 	if cluster.Forbidden(unread) {
 		return "Have someone who may read it, and list CRDs and APIServices, run the same command."

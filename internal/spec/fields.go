@@ -8,7 +8,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 // pointerFields are the fields that name another object. Each is the end of a path, at any depth and
@@ -16,43 +16,43 @@ import (
 // or containers. The first row that fits counts.
 var pointerFields = []struct {
 	path    string
-	kind    plan.Kind
+	kind    kube.Kind
 	useOnly bool
 }{
 	// Volumes.
-	{path: ".secretName", kind: plan.Secret},
-	{path: ".sources.secret.name", kind: plan.Secret},
-	{path: ".configMap.name", kind: plan.ConfigMap},
-	{path: ".claimName", kind: plan.Claim},
+	{path: ".secretName", kind: kube.Secret},
+	{path: ".sources.secret.name", kind: kube.Secret},
+	{path: ".configMap.name", kind: kube.ConfigMap},
+	{path: ".claimName", kind: kube.Claim},
 	// The environment.
-	{path: ".secretKeyRef.name", kind: plan.Secret},
-	{path: ".configMapKeyRef.name", kind: plan.ConfigMap},
-	{path: ".envFrom.secretRef.name", kind: plan.Secret},
-	{path: ".envFrom.configMapRef.name", kind: plan.ConfigMap},
+	{path: ".secretKeyRef.name", kind: kube.Secret},
+	{path: ".configMapKeyRef.name", kind: kube.ConfigMap},
+	{path: ".envFrom.secretRef.name", kind: kube.Secret},
+	{path: ".envFrom.configMapRef.name", kind: kube.ConfigMap},
 
 	// What an object uses, but would not have had made.
-	{path: "ecretRef.name", kind: plan.Secret, useOnly: true}, // secretRef, and tokenSecretRef and its like
-	{path: "ecret.name", kind: plan.Secret, useOnly: true},
-	{path: "ecrets.name", kind: plan.Secret, useOnly: true}, // imagePullSecrets, and a ServiceAccount's secrets
-	{path: ".secrets", kind: plan.Secret, useOnly: true},
-	{path: ".certificateRefs.name", kind: plan.Secret, useOnly: true},
-	{path: "onfigMapRef.name", kind: plan.ConfigMap, useOnly: true},
-	{path: ".configMaps", kind: plan.ConfigMap, useOnly: true},
-	{path: ".service.name", kind: plan.Service, useOnly: true},
-	{path: ".serviceName", kind: plan.Service, useOnly: true},
-	{path: ".backendRefs.name", kind: plan.Service, useOnly: true},
-	{path: ".serviceAccountName", kind: plan.ServiceAccount, useOnly: true},
-	{path: ".volumeName", kind: plan.Volume, useOnly: true},
-	{path: ".storageClassName", kind: plan.StorageClass, useOnly: true},
-	{path: ".priorityClassName", kind: plan.PriorityClass, useOnly: true},
-	{path: ".runtimeClassName", kind: plan.RuntimeClass, useOnly: true},
-	{path: ".ingressClassName", kind: plan.IngressClass, useOnly: true},
+	{path: "ecretRef.name", kind: kube.Secret, useOnly: true}, // secretRef, and tokenSecretRef and its like
+	{path: "ecret.name", kind: kube.Secret, useOnly: true},
+	{path: "ecrets.name", kind: kube.Secret, useOnly: true}, // imagePullSecrets, and a ServiceAccount's secrets
+	{path: ".secrets", kind: kube.Secret, useOnly: true},
+	{path: ".certificateRefs.name", kind: kube.Secret, useOnly: true},
+	{path: "onfigMapRef.name", kind: kube.ConfigMap, useOnly: true},
+	{path: ".configMaps", kind: kube.ConfigMap, useOnly: true},
+	{path: ".service.name", kind: kube.Service, useOnly: true},
+	{path: ".serviceName", kind: kube.Service, useOnly: true},
+	{path: ".backendRefs.name", kind: kube.Service, useOnly: true},
+	{path: ".serviceAccountName", kind: kube.ServiceAccount, useOnly: true},
+	{path: ".volumeName", kind: kube.Volume, useOnly: true},
+	{path: ".storageClassName", kind: kube.StorageClass, useOnly: true},
+	{path: ".priorityClassName", kind: kube.PriorityClass, useOnly: true},
+	{path: ".runtimeClassName", kind: kube.RuntimeClass, useOnly: true},
+	{path: ".ingressClassName", kind: kube.IngressClass, useOnly: true},
 }
 
 // ignoredFields are the top-level fields that say nothing of what an object needs.
 var ignoredFields = []string{"metadata", "status", "data", "stringData"}
 
-func readFields(s *plan.Spec, object *unstructured.Unstructured) {
+func readFields(s *kube.Spec, object *unstructured.Unstructured) {
 	for _, key := range slices.Sorted(maps.Keys(object.Object)) {
 		if !slices.Contains(ignoredFields, key) {
 			visit(s, "."+key, object.Object[key], object.Object)
@@ -61,7 +61,7 @@ func readFields(s *plan.Spec, object *unstructured.Unstructured) {
 }
 
 // visit walks decoded JSON, which has no other type. parent is the nearest object around the value.
-func visit(s *plan.Spec, path string, value any, parent map[string]any) {
+func visit(s *kube.Spec, path string, value any, parent map[string]any) {
 	switch value := value.(type) {
 	case map[string]any:
 		for _, key := range slices.Sorted(maps.Keys(value)) {
@@ -77,7 +77,7 @@ func visit(s *plan.Spec, path string, value any, parent map[string]any) {
 	}
 }
 
-func readField(s *plan.Spec, path, value, namespace string) {
+func readField(s *kube.Spec, path, value, namespace string) {
 	switch {
 	case strings.HasSuffix(path, "ontainers.args"), strings.HasSuffix(path, "ontainers.command"):
 		readWords(s, value)
@@ -92,7 +92,7 @@ func readField(s *plan.Spec, path, value, namespace string) {
 	}
 	for _, field := range pointerFields {
 		if strings.HasSuffix(path, field.path) {
-			pointer := plan.Pointer{Ref: plan.Ref{Kind: field.kind, Namespace: namespace, Name: value}, UseOnly: field.useOnly}
+			pointer := kube.Pointer{Ref: kube.Ref{Kind: field.kind, Namespace: namespace, Name: value}, UseOnly: field.useOnly}
 			if objectName.MatchString(value) && !slices.Contains(s.Pointers, pointer) {
 				s.Pointers = append(s.Pointers, pointer)
 			}
@@ -102,7 +102,7 @@ func readField(s *plan.Spec, path, value, namespace string) {
 }
 
 func addFolded(list *string, text string) {
-	if folded := plan.Fold(text); !strings.Contains(*list, folded) {
+	if folded := kube.Fold(text); !strings.Contains(*list, folded) {
 		*list += folded + " "
 	}
 }
@@ -121,11 +121,11 @@ var (
 )
 
 // readWords splits at what parts a flag from its value, the items of a list, and the words of a shell script.
-func readWords(s *plan.Spec, argument string) {
+func readWords(s *kube.Spec, argument string) {
 	for field := range strings.FieldsFuncSeq(argument, func(char rune) bool { return strings.ContainsRune("=,; \t\r\n\"'", char) }) {
 		for _, field := range slices.Compact([]string{field, kindPrefix.ReplaceAllString(field, "")}) {
 			if match := wordPattern.FindStringSubmatch(field); match != nil {
-				if word := plan.NewWord(match[1], match[2]); !slices.Contains(s.Words, word) {
+				if word := kube.NewWord(match[1], match[2]); !slices.Contains(s.Words, word) {
 					s.Words = append(s.Words, word)
 				}
 			}

@@ -14,45 +14,45 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 // Read never fails. A failed revision may store what the API server refused, and a field of the wrong type says nothing.
-func Read(kind plan.Kind, object *unstructured.Unstructured) *plan.Spec {
-	s := &plan.Spec{}
+func Read(kind kube.Kind, object *unstructured.Unstructured) *kube.Spec {
+	s := &kube.Spec{}
 	switch kind {
-	case plan.Secret, plan.ConfigMap:
-	case plan.CRD:
+	case kube.Secret, kube.ConfigMap:
+	case kube.CRD:
 		s.Webhook = conversionService(object)
-	case plan.Role, plan.ClusterRole:
+	case kube.Role, kube.ClusterRole:
 		s.Rules = as[rbacv1.ClusterRole](object).Rules
-	case plan.RoleBinding, plan.ClusterRoleBinding:
+	case kube.RoleBinding, kube.ClusterRoleBinding:
 		binding := as[rbacv1.RoleBinding](object)
-		role := plan.Ref{Kind: plan.Kind{Group: rbacv1.GroupName, Kind: binding.RoleRef.Kind}, Name: binding.RoleRef.Name}
-		s.Binding = &plan.Binding{Role: role, Subjects: binding.Subjects}
-	case plan.Lease:
+		role := kube.Ref{Kind: kube.Kind{Group: rbacv1.GroupName, Kind: binding.RoleRef.Kind}, Name: binding.RoleRef.Name}
+		s.Binding = &kube.Binding{Role: role, Subjects: binding.Subjects}
+	case kube.Lease:
 		s.Lock = lock(as[coordinationv1.Lease](object).Spec)
-	case plan.Volume:
+	case kube.Volume:
 		readVolume(s, as[corev1.PersistentVolume](object).Spec)
-	case plan.StorageClass:
+	case kube.StorageClass:
 		s.Drivers = []string{text(object, "provisioner")}
-	case plan.FluxHelmRelease:
+	case kube.FluxHelmRelease:
 		s.AsksFor = askedByFlux(object)
-	case plan.FleetBundleDeployment:
+	case kube.FleetBundleDeployment:
 		s.AsksFor = askedByFleet(object)
-	case plan.K3sHelmChart:
+	case kube.K3sHelmChart:
 		s.AsksFor = askedByK3s(object)
 	default:
 		readFields(s, object)
 		s.Account = account(kind, object)
 	}
 	switch kind {
-	case plan.Claim:
+	case kube.Claim:
 		s.Storage = claimStorage(as[corev1.PersistentVolumeClaim](object))
-	case plan.Pod:
+	case kube.Pod:
 		phase := corev1.PodPhase(text(object, "status", "phase"))
 		s.Ended = phase == corev1.PodSucceeded || phase == corev1.PodFailed
-	case plan.Job:
+	case kube.Job:
 		s.Ended = slices.ContainsFunc(as[batchv1.Job](object).Status.Conditions, func(c batchv1.JobCondition) bool {
 			return (c.Type == batchv1.JobComplete || c.Type == batchv1.JobFailed) && c.Status == corev1.ConditionTrue
 		})
@@ -72,14 +72,14 @@ func text(object *unstructured.Unstructured, path ...string) string {
 }
 
 // podSpecs says where each of Kubernetes' workloads has its pods' spec.
-var podSpecs = map[plan.Kind][]string{
-	plan.Pod:         {"spec"},
-	plan.PodTemplate: {"template", "spec"},
-	plan.CronJob:     {"spec", "jobTemplate", "spec", "template", "spec"},
+var podSpecs = map[kube.Kind][]string{
+	kube.Pod:         {"spec"},
+	kube.PodTemplate: {"template", "spec"},
+	kube.CronJob:     {"spec", "jobTemplate", "spec", "template", "spec"},
 }
 
 // account also serves the custom kinds that have a pod template where a Deployment has it.
-func account(kind plan.Kind, object *unstructured.Unstructured) string {
+func account(kind kube.Kind, object *unstructured.Unstructured) string {
 	path, special := podSpecs[kind]
 	if !special {
 		path = []string{"spec", "template", "spec"}
@@ -91,8 +91,8 @@ func account(kind plan.Kind, object *unstructured.Unstructured) string {
 	return cmp.Or(text(object, field("serviceAccountName")...), text(object, field("serviceAccount")...), "default")
 }
 
-func lock(lease coordinationv1.LeaseSpec) *plan.Lock {
-	state := &plan.Lock{}
+func lock(lease coordinationv1.LeaseSpec) *kube.Lock {
+	state := &kube.Lock{}
 	if lease.HolderIdentity != nil {
 		state.Holder = *lease.HolderIdentity
 	}
@@ -103,37 +103,37 @@ func lock(lease coordinationv1.LeaseSpec) *plan.Lock {
 }
 
 // claimStorage counts a claim that names a volume as bound, whatever its phase: it is about to be, or it was.
-func claimStorage(claim *corev1.PersistentVolumeClaim) *plan.Storage {
+func claimStorage(claim *corev1.PersistentVolumeClaim) *kube.Storage {
 	size := claim.Status.Capacity.Storage()
 	if size.IsZero() {
 		size = claim.Spec.Resources.Requests.Storage()
 	}
 	phase := claim.Status.Phase
-	return &plan.Storage{Bound: claim.Spec.VolumeName != "" || phase == corev1.ClaimBound || phase == corev1.ClaimLost, Size: size.String()}
+	return &kube.Storage{Bound: claim.Spec.VolumeName != "" || phase == corev1.ClaimBound || phase == corev1.ClaimLost, Size: size.String()}
 }
 
-func readVolume(s *plan.Spec, volume corev1.PersistentVolumeSpec) {
-	s.Storage = &plan.Storage{Bound: volume.ClaimRef != nil && volume.ClaimRef.UID != "", Size: volume.Capacity.Storage().String()}
+func readVolume(s *kube.Spec, volume corev1.PersistentVolumeSpec) {
+	s.Storage = &kube.Storage{Bound: volume.ClaimRef != nil && volume.ClaimRef.UID != "", Size: volume.Capacity.Storage().String()}
 	if volume.StorageClassName != "" {
-		s.Pointers = []plan.Pointer{{Ref: plan.Ref{Kind: plan.StorageClass, Name: volume.StorageClassName}, UseOnly: true}}
+		s.Pointers = []kube.Pointer{{Ref: kube.Ref{Kind: kube.StorageClass, Name: volume.StorageClassName}, UseOnly: true}}
 	}
 	if volume.CSI != nil {
 		s.Drivers = []string{volume.CSI.Driver}
 	}
 	if claim := volume.ClaimRef; claim != nil {
-		s.Volume = &plan.VolumeUse{
-			Claim:    plan.OwnerKey{Ref: plan.Ref{Kind: plan.Claim, Namespace: claim.Namespace, Name: claim.Name}, UID: claim.UID},
+		s.Volume = &kube.VolumeUse{
+			Claim:    kube.OwnerKey{Ref: kube.Ref{Kind: kube.Claim, Namespace: claim.Namespace, Name: claim.Name}, UID: claim.UID},
 			Retained: volume.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimRetain,
 		}
 	}
 }
 
-func conversionService(definition *unstructured.Unstructured) *plan.Ref {
+func conversionService(definition *unstructured.Unstructured) *kube.Ref {
 	field := func(name string) string {
 		return text(definition, "spec", "conversion", "webhook", "clientConfig", "service", name)
 	}
 	if field("name") == "" {
 		return nil
 	}
-	return &plan.Ref{Kind: plan.Service, Namespace: field("namespace"), Name: field("name")}
+	return &kube.Ref{Kind: kube.Service, Namespace: field("namespace"), Name: field("name")}
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/helm-tidy/helm-tidy/internal/escape"
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/hint"
 	"github.com/helm-tidy/helm-tidy/uninstall"
 )
 
@@ -37,7 +37,7 @@ func (s Summary) overall(report *uninstall.Report) string {
 	case count == 0, count == 1 && choice == "":
 		return ""
 	}
-	text := plan.Count(count, "release")
+	text := hint.Count(count, "release")
 	if choice != "" {
 		text += " chosen by " + choice
 	}
@@ -50,7 +50,7 @@ func (s Summary) overall(report *uninstall.Report) string {
 	verdicts := []string{s.Palette.Paint(Green, "all clean")}
 	switch {
 	case len(failed) > 0:
-		verdicts[0] = s.Palette.Paint(Red, fmt.Sprintf("%d not clean", len(failed))) + " (" + plan.Enumerate(failed, 10) + ")"
+		verdicts[0] = s.Palette.Paint(Red, fmt.Sprintf("%d not clean", len(failed))) + " (" + hint.Enumerate(failed, 10) + ")"
 	case report.DryRun:
 		verdicts[0] = s.Palette.Paint(Cyan, "unchanged (dry run)")
 	}

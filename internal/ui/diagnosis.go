@@ -9,7 +9,7 @@ import (
 
 	"github.com/helm-tidy/helm-tidy/internal/doctor"
 	"github.com/helm-tidy/helm-tidy/internal/escape"
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/hint"
 )
 
 const commandsShown = 5
@@ -19,7 +19,7 @@ func (s Summary) PrintDiagnosis(out io.Writer, diagnosis *doctor.Diagnosis) erro
 	var paragraphs []string
 	switch count := len(diagnosis.Findings); {
 	case count > 0:
-		paragraphs = append(paragraphs, s.scope()+" "+s.Palette.Paint(Red, "has "+plan.Count(count, "problem"))+".")
+		paragraphs = append(paragraphs, s.scope()+" "+s.Palette.Paint(Red, "has "+hint.Count(count, "problem"))+".")
 	case diagnosis.Error != "":
 		return nil
 	case diagnosis.Healthy:

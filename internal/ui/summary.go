@@ -7,7 +7,8 @@ import (
 	"strings"
 
 	"github.com/helm-tidy/helm-tidy/internal/escape"
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/hint"
+	"github.com/helm-tidy/helm-tidy/internal/reason"
 	"github.com/helm-tidy/helm-tidy/uninstall"
 )
 
@@ -142,19 +143,19 @@ func removes(o uninstall.Object) bool {
 
 // What to try before the hint, which is the blunter cure.
 var remedies = []struct {
-	reason plan.Reason
+	reason uninstall.Reason
 	text   string
 }{
-	{plan.ReasonFinalizer, "Start the controller that owns the finalizer, or run:"},
-	{plan.ReasonNodeUnreachable, "Bring the node back or, once sure that its pods have stopped, run:"},
-	{plan.ReasonDeleteRefused, "Clear what refuses the delete, or as someone who may, run:"},
-	{plan.ReasonRecreated, "Stop what creates it, then run:"},
-	{plan.ReasonNoCollector, "Repair the garbage collector, or run:"},
+	{reason.Finalizer, "Start the controller that owns the finalizer, or run:"},
+	{reason.NodeUnreachable, "Bring the node back or, once sure that its pods have stopped, run:"},
+	{reason.DeleteRefused, "Clear what refuses the delete, or as someone who may, run:"},
+	{reason.Recreated, "Stop what creates it, then run:"},
+	{reason.NoCollector, "Repair the garbage collector, or run:"},
 }
 
 func (s Summary) advice(objects []uninstall.Object) string {
 	lead, hints := "To finish, run:", []string{}
-	reasons := map[plan.Reason]bool{}
+	reasons := map[reason.Reason]bool{}
 	for _, o := range objects {
 		if o.Outcome == uninstall.Remaining {
 			reasons[o.Reason] = true
@@ -195,7 +196,7 @@ func (s Summary) gaps(gaps []uninstall.NotChecked) string {
 		}
 	}
 	if len(others) > 0 {
-		lines = append(lines, s.labelled(Dim, "Not checked:", plan.Enumerate(others, 3)+" (-v lists them, with the causes)"))
+		lines = append(lines, s.labelled(Dim, "Not checked:", hint.Enumerate(others, 3)+" (-v lists them, with the causes)"))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -10,7 +10,9 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/helm-tidy/helm-tidy/internal/escape"
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/hint"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
+	"github.com/helm-tidy/helm-tidy/internal/reason"
 	"github.com/helm-tidy/helm-tidy/uninstall"
 )
 
@@ -96,28 +98,13 @@ func namer(usual string) func(uninstall.Object) string {
 func remark(o uninstall.Object) string {
 	switch {
 	case o.By == uninstall.ByTidy:
-		return "by tidy: " + cmp.Or(o.Detail, proofs[o.Reason])
+		return "by tidy: " + cmp.Or(o.Detail, o.Reason.InShort())
 	case o.By == uninstall.ByCollector:
 		return "by the collector"
 	case o.By != "":
 		return "by " + string(o.By)
 	}
-	return cmp.Or(o.Detail, proofs[o.Reason], string(o.Reason))
-}
-
-var proofs = map[plan.Reason]string{
-	plan.ReasonManifest:   "in the manifest",
-	plan.ReasonHook:       "a hook",
-	plan.ReasonDescendant: "goes with its owner",
-	plan.ReasonDangling:   "its owner is gone",
-	plan.ReasonTracked:    "has the release's tracking label, and no owner",
-	plan.ReasonClaim:      "a StatefulSet's claim",
-	plan.ReasonRequested:  "asked for",
-	plan.ReasonLease:      "held by one of the release's pods",
-	plan.ReasonGenerated:  "made by the release while it ran",
-	plan.ReasonAbandoned:  "left by a release that has no record",
-	plan.ReasonFinished:   "a Job that has succeeded",
-	plan.ReasonForeground: "stuck in foreground deletion",
+	return cmp.Or(o.Detail, o.Reason.InShort())
 }
 
 func grouped(objects []uninstall.Object, name func(uninstall.Object) string, width int) []row {
@@ -140,9 +127,9 @@ func grouped(objects []uninstall.Object, name func(uninstall.Object) string, wid
 // rank puts causes before their effects.
 func rank(o uninstall.Object) int {
 	switch {
-	case o.By == uninstall.ByHelm, o.By == "" && o.Reason == plan.ReasonManifest:
+	case o.By == uninstall.ByHelm, o.By == "" && o.Reason == reason.Manifest:
 		return 0
-	case o.By == uninstall.ByTidy, o.Reason == plan.ReasonWaiting, o.Reason == plan.ReasonDescendant:
+	case o.By == uninstall.ByTidy, o.Reason == reason.Waiting, o.Reason == reason.Descendant:
 		return 2
 	}
 	return 1
@@ -152,7 +139,7 @@ func rank(o uninstall.Object) int {
 func describeWithClaims(group []uninstall.Object, name func(uninstall.Object) string) []string {
 	var claims []string
 	others := slices.DeleteFunc(slices.Clone(group), func(o uninstall.Object) bool {
-		lost := o.Kind == plan.Claim.Kind && (o.Outcome == uninstall.Removed || o.Outcome == uninstall.Planned)
+		lost := o.Kind == kube.Claim.Kind && (o.Outcome == uninstall.Removed || o.Outcome == uninstall.Planned)
 		if lost {
 			claims = append(claims, name(o))
 		}
@@ -168,10 +155,10 @@ func describeWithClaims(group []uninstall.Object, name func(uninstall.Object) st
 func describe(group []uninstall.Object, name func(uninstall.Object) string) []string {
 	pods, present := map[types.UID]int{}, map[types.UID]bool{}
 	for _, o := range group {
-		present[o.UID] = o.Kind != plan.Pod.Kind && o.UID != ""
+		present[o.UID] = o.Kind != kube.Pod.Kind && o.UID != ""
 	}
 	tops := slices.DeleteFunc(slices.Clone(group), func(o uninstall.Object) bool {
-		folded := o.Kind == plan.Pod.Kind && present[o.Owner]
+		folded := o.Kind == kube.Pod.Kind && present[o.Owner]
 		if folded {
 			pods[o.Owner]++
 		}
@@ -183,7 +170,7 @@ func describe(group []uninstall.Object, name func(uninstall.Object) string) []st
 		for _, o := range tops[:min(len(tops), 2*namesShown)] {
 			item := name(o)
 			if n := pods[o.UID]; n > 0 {
-				item += " and its " + strings.TrimPrefix(plan.Count(n, "pod"), "1 ")
+				item += " and its " + strings.TrimPrefix(hint.Count(n, "pod"), "1 ")
 			}
 			items = append(items, item)
 		}
@@ -197,7 +184,7 @@ func describe(group []uninstall.Object, name func(uninstall.Object) string) []st
 		counts[o.Kind]++
 	}
 	for _, kind := range slices.Sorted(maps.Keys(counts)) {
-		items = append(items, plan.Count(counts[kind], escape.Line(kind)))
+		items = append(items, hint.Count(counts[kind], escape.Line(kind)))
 	}
 	return items
 }

@@ -9,7 +9,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/hint"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 // existing names those of the objects outside the release's namespace that the cluster has already, or returns "".
@@ -22,7 +23,7 @@ func (t *trial) existing(ctx context.Context, objects []object) (string, error) 
 		}
 	}
 	var existing []string
-	for _, ref := range slices.SortedFunc(maps.Keys(outside.Difference(t.absent)), plan.Ref.Compare) {
+	for _, ref := range slices.SortedFunc(maps.Keys(outside.Difference(t.absent)), kube.Ref.Compare) {
 		switch found, err := t.client.Get(ctx, ref, cluster.Metadata); {
 		case err != nil:
 			return "", fmt.Errorf("cannot tell whether %s exists already: %w", ref.Qualified(), err)
@@ -32,7 +33,7 @@ func (t *trial) existing(ctx context.Context, objects []object) (string, error) 
 			t.absent.Insert(ref)
 		}
 	}
-	return plan.Enumerate(existing, 10), nil
+	return hint.Enumerate(existing, 10), nil
 }
 
 // lookedUp renders the chart with `lookup` reading the cluster, which can add objects. It returns none if Helm cannot

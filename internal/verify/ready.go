@@ -11,7 +11,8 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/hint"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 // workload has the fields that say whether a Deployment, StatefulSet or DaemonSet is ready.
@@ -47,8 +48,8 @@ func (t *trial) awaitPods(ctx context.Context) error {
 	var unready []string
 	err := wait.PollUntilContextTimeout(ctx, readyPoll, t.Timeout, true, func(ctx context.Context) (bool, error) {
 		var found []string
-		for _, kind := range []plan.Kind{plan.Deployment, plan.StatefulSet, plan.DaemonSet} {
-			workloads, err := cluster.ListAs[workload](ctx, t.client, plan.Scope{Kind: kind, Namespace: t.name})
+		for _, kind := range []kube.Kind{kube.Deployment, kube.StatefulSet, kube.DaemonSet} {
+			workloads, err := cluster.ListAs[workload](ctx, t.client, kube.Scope{Kind: kind, Namespace: t.name})
 			if err != nil {
 				return false, err
 			}
@@ -59,8 +60,8 @@ func (t *trial) awaitPods(ctx context.Context) error {
 		if unready = found; len(unready) == 0 {
 			return true, nil
 		}
-		t.say("waiting for "+plan.Enumerate(unready, 3), true)
-		pods, err := cluster.ListAs[corev1.Pod](ctx, t.client, plan.Scope{Kind: plan.Pod, Namespace: t.name})
+		t.say("waiting for "+hint.Enumerate(unready, 3), true)
+		pods, err := cluster.ListAs[corev1.Pod](ctx, t.client, kube.Scope{Kind: kube.Pod, Namespace: t.name})
 		ignored := slices.ContainsFunc(pods, func(pod *corev1.Pod) bool {
 			untouched := pod.Status.Phase == corev1.PodPending && pod.Spec.NodeName == "" && len(pod.Status.Conditions) == 0
 			return untouched && t.client.Now().Sub(pod.CreationTimestamp.Time) > schedulerWait
@@ -71,7 +72,7 @@ func (t *trial) awaitPods(ctx context.Context) error {
 		return ignored, err
 	})
 	if wait.Interrupted(err) {
-		return fmt.Errorf("%s did not become ready within --timeout", plan.Enumerate(unready, 5))
+		return fmt.Errorf("%s did not become ready within --timeout", hint.Enumerate(unready, 5))
 	}
 	return err
 }

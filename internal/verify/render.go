@@ -16,7 +16,7 @@ import (
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"sigs.k8s.io/yaml"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/release"
 	"github.com/helm-tidy/helm-tidy/internal/track"
 )
@@ -29,7 +29,7 @@ type rendering struct {
 
 // object is a rendered object. If it has no name, the Ref has its generateName.
 type object struct {
-	plan.Ref
+	kube.Ref
 	body *unstructured.Unstructured
 	// annotations are those that Helm acts on: for an item of a List, the List's.
 	annotations map[string]string
@@ -53,7 +53,7 @@ func (o object) runsOn(events ...helmrelease.HookEvent) bool {
 func (r *rendering) all() []object { return slices.Concat(r.crdFolder, r.install, r.upgrade) }
 
 // render runs `helm template`. served are the cluster's types, if there is a cluster.
-func (h *helm) render(ctx context.Context, served map[plan.Kind]plan.Type, capabilities []string) (*rendering, error) {
+func (h *helm) render(ctx context.Context, served map[kube.Kind]kube.Type, capabilities []string) (*rendering, error) {
 	template := func(chart Chart, flags ...string) ([]object, error) {
 		return h.template(ctx, chart, slices.Concat(flags, capabilities)...)
 	}
@@ -102,8 +102,8 @@ func parse(text string) (objects []object, err error) {
 			return nil, undecodable(documents[key], head)
 		}
 		for _, body := range items {
-			o := object{body: body, Ref: plan.Ref{
-				Kind: plan.KindOf(body.GetAPIVersion(), body.GetKind()), Namespace: body.GetNamespace(), Name: cmp.Or(body.GetName(), body.GetGenerateName()),
+			o := object{body: body, Ref: kube.Ref{
+				Kind: kube.KindOf(body.GetAPIVersion(), body.GetKind()), Namespace: body.GetNamespace(), Name: cmp.Or(body.GetName(), body.GetGenerateName()),
 			}}
 			if head.Metadata != nil {
 				o.annotations = head.Metadata.Annotations
@@ -129,11 +129,11 @@ func undecodable(document string, head releaseutil.SimpleHead) error {
 
 // place gives each object the namespace that Helm would. A kind that neither the cluster, the chart's own CRDs
 // nor the table below know is taken to be namespaced.
-func (r *rendering) place(namespace string, served map[plan.Kind]plan.Type) {
-	clusterScoped := map[plan.Kind]bool{}
+func (r *rendering) place(namespace string, served map[kube.Kind]kube.Type) {
+	clusterScoped := map[kube.Kind]bool{}
 	for _, o := range r.all() {
-		clusterScoped[o.Kind] = clusterScoped[o.Kind] || (!plan.Custom(o.Kind) && slices.Contains(builtInClusterKinds, o.Kind.Kind))
-		if o.Kind == plan.CRD {
+		clusterScoped[o.Kind] = clusterScoped[o.Kind] || (!kube.Custom(o.Kind) && slices.Contains(builtInClusterKinds, o.Kind.Kind))
+		if o.Kind == kube.CRD {
 			scope, _, _ := unstructured.NestedString(o.body.Object, "spec", "scope")
 			clusterScoped[o.defines()] = scope == "Cluster"
 		}
@@ -151,10 +151,10 @@ func (r *rendering) place(namespace string, served map[plan.Kind]plan.Type) {
 }
 
 // defines returns the kind of a CRD's objects.
-func (o object) defines() plan.Kind {
+func (o object) defines() kube.Kind {
 	group, _, _ := unstructured.NestedString(o.body.Object, "spec", "group")
 	kind, _, _ := unstructured.NestedString(o.body.Object, "spec", "names", "kind")
-	return plan.Kind{Group: group, Kind: kind}
+	return kube.Kind{Group: group, Kind: kind}
 }
 
 var builtInClusterKinds = []string{

@@ -10,7 +10,8 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
+	"github.com/helm-tidy/helm-tidy/internal/reason"
 )
 
 // leftovers follows Helm through the install, the upgrade and the uninstall, and returns what is still there.
@@ -18,7 +19,7 @@ func (r *rendering) leftovers() leftovers {
 	left := leftovers{}
 	for _, o := range r.crdFolder {
 		if left[o.Ref] = inCRDFolder; o.keep() {
-			left[o.Ref] = finding{plan.ReasonKeepPolicy, inCRDFolder.cause, inCRDFolder.cure}
+			left[o.Ref] = finding{reason.KeepPolicy, inCRDFolder.cause, inCRDFolder.cure}
 		}
 	}
 	left.runHooks(r.install, helmrelease.HookPreInstall, helmrelease.HookPostInstall)
@@ -52,19 +53,19 @@ func (left leftovers) runHooks(objects []object, events ...helmrelease.HookEvent
 		if !o.runsOn(events...) {
 			continue
 		}
-		deleted := o.has(helmrelease.HookDeleteAnnotation, helmrelease.HookSucceeded.String()) && o.Kind != plan.CRD
+		deleted := o.has(helmrelease.HookDeleteAnnotation, helmrelease.HookSucceeded.String()) && o.Kind != kube.CRD
 		left.addClaims(o, !deleted)
 		switch {
 		case deleted:
 			delete(left, o.Ref)
 		case o.keep():
-			left[o.Ref] = finding{plan.ReasonKeepPolicy, "It is a hook, and has helm.sh/resource-policy.", undeletedHook.cure}
-		case o.Kind == plan.CRD:
+			left[o.Ref] = finding{reason.KeepPolicy, "It is a hook, and has helm.sh/resource-policy.", undeletedHook.cure}
+		case o.Kind == kube.CRD:
 			left[o.Ref] = hookCRD
-		case o.Kind == plan.Namespace:
-			left[o.Ref] = finding{plan.ReasonShared, undeletedHook.cause, moveToManifest}
-		case slices.Contains([]plan.Kind{plan.Secret, plan.Claim, plan.Volume}, o.Kind):
-			left[o.Ref] = finding{plan.ReasonData, undeletedHook.cause, undeletedHook.cure}
+		case o.Kind == kube.Namespace:
+			left[o.Ref] = finding{reason.Shared, undeletedHook.cause, moveToManifest}
+		case slices.Contains([]kube.Kind{kube.Secret, kube.Claim, kube.Volume}, o.Kind):
+			left[o.Ref] = finding{reason.Data, undeletedHook.cause, undeletedHook.cure}
 		default:
 			left[o.Ref] = undeletedHook
 		}
@@ -87,7 +88,7 @@ type statefulSet struct {
 
 // addClaims notes the claims of a StatefulSet, unless they go with it.
 func (left leftovers) addClaims(o object, setStays bool) {
-	if o.Kind != plan.StatefulSet {
+	if o.Kind != kube.StatefulSet {
 		return
 	}
 	var set statefulSet
@@ -97,7 +98,7 @@ func (left leftovers) addClaims(o object, setStays bool) {
 	goWithSet := !setStays && set.Spec.Retention.WhenDeleted == appsv1.DeletePersistentVolumeClaimRetentionPolicyType
 	for _, template := range set.Spec.Templates {
 		for i := range set.Spec.Replicas {
-			claim := plan.Ref{Kind: plan.Claim, Namespace: o.Namespace, Name: fmt.Sprintf("%s-%s-%d", template.Metadata.Name, o.Name, set.Spec.Ordinals.Start+i)}
+			claim := kube.Ref{Kind: kube.Claim, Namespace: o.Namespace, Name: fmt.Sprintf("%s-%s-%d", template.Metadata.Name, o.Name, set.Spec.Ordinals.Start+i)}
 			if delete(left, claim); !goWithSet {
 				left[claim] = setsClaim
 			}
@@ -107,18 +108,18 @@ func (left leftovers) addClaims(o object, setStays bool) {
 
 // goesAnyway reports whether Kubernetes removes what Helm does not: a Job that has a TTL, or an
 // object whose Namespace or CRD the uninstall deletes.
-func (r *rendering) goesAnyway(ref plan.Ref) bool {
+func (r *rendering) goesAnyway(ref kube.Ref) bool {
 	return slices.ContainsFunc(slices.Concat(r.install, r.upgrade), func(o object) bool {
 		_, expires, _ := unstructured.NestedInt64(o.body.Object, "spec", "ttlSecondsAfterFinished")
-		return o.Kind == plan.Job && o.standsFor(ref) && expires
+		return o.Kind == kube.Job && o.standsFor(ref) && expires
 	}) || slices.ContainsFunc(r.upgrade, func(o object) bool {
-		holds := (o.Kind == plan.Namespace && o.Name == ref.Namespace) || (o.Kind == plan.CRD && o.defines() == ref.Kind)
+		holds := (o.Kind == kube.Namespace && o.Name == ref.Namespace) || (o.Kind == kube.CRD && o.defines() == ref.Kind)
 		return holds && !o.isHook() && !o.keep()
 	})
 }
 
 // standsFor reports whether the rendered object stands for the live one, which may have a generated name.
-func (o object) standsFor(live plan.Ref) bool {
+func (o object) standsFor(live kube.Ref) bool {
 	if o.body.GetName() == "" && strings.HasPrefix(live.Name, o.Name) {
 		live.Name = o.Name
 	}

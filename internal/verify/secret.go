@@ -5,12 +5,12 @@ import (
 
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 // secretValues are a Secret's values, both plain and in base64, since an error may show either.
 func (o object) secretValues() []string {
-	if o.Kind != plan.Secret {
+	if o.Kind != kube.Secret {
 		return nil
 	}
 	var values []string

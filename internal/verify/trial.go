@@ -16,7 +16,11 @@ import (
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
 	"github.com/helm-tidy/helm-tidy/internal/engine"
 	"github.com/helm-tidy/helm-tidy/internal/hint"
+	"github.com/helm-tidy/helm-tidy/internal/inventory"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
+	"github.com/helm-tidy/helm-tidy/internal/plan/rule"
 	"github.com/helm-tidy/helm-tidy/internal/release"
 	"github.com/helm-tidy/helm-tidy/uninstall"
 )
@@ -33,7 +37,7 @@ type trial struct {
 	result       *Verification
 	found        leftovers
 	// absent are the objects outside the namespace that were seen not to exist, and so are the release's once they do.
-	absent sets.Set[plan.Ref]
+	absent sets.Set[kube.Ref]
 }
 
 // OnCluster installs, upgrades and uninstalls the chart in a new namespace. It then removes all that it has made,
@@ -44,7 +48,7 @@ func OnCluster(ctx context.Context, target uninstall.Target, options Options) *V
 		return Failed(err)
 	}
 	defer h.close()
-	t := &trial{helm: h, target: target, result: &Verification{Namespace: h.name}, found: leftovers{}, absent: sets.New[plan.Ref]()}
+	t := &trial{helm: h, target: target, result: &Verification{Namespace: h.name}, found: leftovers{}, absent: sets.New[kube.Ref]()}
 	if err := t.check(ctx); err != nil {
 		return Failed(err)
 	}
@@ -72,7 +76,7 @@ func (t *trial) say(message string, waiting bool) {
 	}
 }
 
-func (t *trial) namespace() plan.Ref { return plan.Ref{Kind: plan.Namespace, Name: t.name} }
+func (t *trial) namespace() kube.Ref { return kube.Ref{Kind: kube.Namespace, Name: t.name} }
 
 // check renders the chart for the cluster, and refuses if it would touch an object that is there already.
 func (t *trial) check(ctx context.Context) (err error) {
@@ -102,7 +106,7 @@ func (t *trial) check(ctx context.Context) (err error) {
 }
 
 func (t *trial) readCapabilities() ([]string, error) {
-	server, err := discovery.NewDiscoveryClientForConfig(t.client.Config)
+	server, err := discovery.NewDiscoveryClientForConfig(t.client.Config())
 	if err != nil {
 		return nil, err
 	}
@@ -145,7 +149,7 @@ func (t *trial) readHistory(ctx context.Context) (*release.History, error) {
 	_ = t.client.Discover(ctx) // for the chart's CRDs; History fails if a kind is missing
 	history, err := t.store.History(ctx, t.name)
 	if history == nil {
-		history = &release.History{Inventory: &plan.Inventory{ReleaseID: t.id(), CRDFolder: sets.New[plan.Ref]()}}
+		history = &release.History{Inventory: &inventory.Inventory{ReleaseID: t.id(), CRDFolder: sets.New[kube.Ref]()}}
 	}
 	for _, o := range t.rendered.crdFolder {
 		history.CRDFolder.Insert(o.Ref)
@@ -153,15 +157,15 @@ func (t *trial) readHistory(ctx context.Context) (*release.History, error) {
 	return history, err
 }
 
-func (t *trial) id() plan.ReleaseID { return plan.ReleaseID{Name: t.name, Namespace: t.name} }
+func (t *trial) id() kube.ReleaseID { return kube.ReleaseID{Name: t.name, Namespace: t.name} }
 
 // collectorWait is long enough that whatever the engine has to remove would have stayed for good.
 const collectorWait = 2 * time.Minute
 
-func (t *trial) newEngine(inventory *plan.Inventory, record engine.Record, options plan.Options, wait time.Duration) *engine.Engine {
+func (t *trial) newEngine(listed *inventory.Inventory, record engine.Record, options facts.Options, wait time.Duration) *engine.Engine {
 	return engine.New(t.client, engine.Config{
-		Task:  plan.Task{Mode: plan.Uninstall, Release: inventory, Options: options},
-		Reach: engine.ReleaseReach(inventory, t.client.Types()), Record: record, Others: t.store.Others(sets.New(t.id())), CollectorWait: wait,
+		Task:  plan.Task{Mode: rule.Uninstall, Release: listed, Options: options},
+		Reach: engine.ReleaseReach(listed, t.client.Types()), Record: record, Others: t.store.Others(sets.New(t.id())), CollectorWait: wait,
 		Notify: func(level engine.Level, message string) { t.say(message, level == engine.Waiting) },
 	})
 }
@@ -173,7 +177,7 @@ func (t *trial) uninstall(ctx context.Context, history *release.History) error {
 	defer cancel()
 	history.Keep = true
 	// What was generated goes now, because its proof may go with the release.
-	e := t.newEngine(history.Inventory, history, plan.Options{OnTrial: true, KeepHistory: true, DeleteGenerated: true, DeleteWebhooks: true}, min(collectorWait, t.Timeout/2))
+	e := t.newEngine(history.Inventory, history.Record(), facts.Options{OnTrial: true, KeepHistory: true, DeleteGenerated: true, DeleteWebhooks: true}, min(collectorWait, t.Timeout/2))
 	err := e.StepUntil(limited, engine.Phase.Done)
 	_, inHook := errors.AsType[*engine.HookError](err)
 	switch {
@@ -210,9 +214,9 @@ func (t *trial) cleanUp(ctx context.Context, history *release.History, uninstall
 	limited, cancel := context.WithTimeout(ctx, t.Timeout)
 	defer cancel()
 	t.say("removing namespace "+t.name+", and what is left", false)
-	inventory := *history.Inventory
-	inventory.StorageNamespace = "" // the records need no purge of their own
-	e := t.newEngine(&inventory, engine.NoRecord{}, plan.Options{
+	listed := *history.Inventory
+	listed.StorageNamespace = "" // the records need no purge of their own
+	e := t.newEngine(&listed, engine.Record{}, facts.Options{
 		Disposable: true, DeleteData: true, DeleteCRDs: true, DeleteKeptCRDs: true, DeleteNamespace: true, DeleteWebhooks: true, DeleteGenerated: true,
 	}, time.Second)
 	err := e.StepUntil(limited, func(phase engine.Phase) bool { return phase == engine.Planned })
@@ -234,7 +238,7 @@ func (t *trial) cleanUp(ctx context.Context, history *release.History, uninstall
 		return nil
 	}
 	pinned := hint.Cluster{Context: t.target.Context, PinContext: t.target.PinContext, Server: t.target.Server, Kubeconfig: t.target.Kubeconfig}
-	what := cmp.Or(plan.Enumerate(left, 10), "namespace "+t.name)
+	what := cmp.Or(hint.Enumerate(left, 10), "namespace "+t.name)
 	if err != nil && limited.Err() == nil {
 		what += " (" + err.Error() + ")"
 	}

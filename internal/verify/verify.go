@@ -12,7 +12,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/hint"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/uninstall"
 )
 
@@ -72,7 +73,7 @@ type Leftover struct {
 }
 
 // leftovers are findings by their object.
-type leftovers map[plan.Ref]finding
+type leftovers map[kube.Ref]finding
 
 // Failed returns the result of a run that could not start.
 func Failed(err error) *Verification { return (&Verification{}).close(nil, nil, err) }
@@ -95,7 +96,7 @@ func (v *Verification) ExitCode() int {
 
 func (v *Verification) close(found leftovers, allow []string, err error) *Verification {
 	v.APIVersion, v.Kind, v.Leftovers = "helm-tidy/v1", "Verification", []Leftover{}
-	for _, ref := range slices.SortedFunc(maps.Keys(found), plan.Ref.Compare) {
+	for _, ref := range slices.SortedFunc(maps.Keys(found), kube.Ref.Compare) {
 		f := found[ref]
 		v.Leftovers = append(v.Leftovers, Leftover{
 			Kind: ref.Kind.Kind, Namespace: ref.Namespace, Name: ref.Name,
@@ -130,7 +131,7 @@ func Offline(ctx context.Context, options Options) *Verification {
 func (o Options) validate() error {
 	for _, reason := range o.Allow {
 		if !slices.Contains(Reasons(), reason) {
-			return fmt.Errorf("--allow %s is not a reason for which an object is left: choose from %s", plan.Quote(reason), strings.Join(Reasons(), ", "))
+			return fmt.Errorf("--allow %s is not a reason for which an object is left: choose from %s", hint.Quote(reason), strings.Join(Reasons(), ", "))
 		}
 	}
 	for _, flag := range o.Helm.Flags {

@@ -5,7 +5,8 @@ import (
 	"errors"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/inventory"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/track"
 )
 
@@ -20,7 +21,7 @@ func (f *followed) whyDataStays() string {
 		return "its history is kept"
 	case !f.UninstallSeen:
 		return "the watcher did not see the uninstall happen"
-	case deployer != plan.NoDeployer && !f.DeploymentSeen:
+	case deployer != inventory.NoDeployer && !f.DeploymentSeen:
 		return string(deployer) + " installed it, and was not seen to let go of it"
 	}
 	return ""
@@ -28,9 +29,9 @@ func (f *followed) whyDataStays() string {
 
 // seesDeployment reports whether the object that asks for the release is in this cluster. Only then does its absence later
 // show that the deployer has let go. It discovers again because the deployer may have been installed after the watcher.
-func (w *watcher) seesDeployment(ctx context.Context, release *plan.Inventory) bool {
+func (w *watcher) seesDeployment(ctx context.Context, release *inventory.Inventory) bool {
 	ref := release.Deployment()
-	if ref == (plan.Ref{}) {
+	if ref == (kube.Ref{}) {
 		return false
 	}
 	found, err := w.client.Find(ctx, ref)

@@ -7,11 +7,12 @@ import (
 	"slices"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
 	"github.com/helm-tidy/helm-tidy/internal/engine"
+	"github.com/helm-tidy/helm-tidy/internal/hint"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
+	"github.com/helm-tidy/helm-tidy/internal/plan/rule"
 	"github.com/helm-tidy/helm-tidy/internal/release"
 )
 
@@ -40,12 +41,16 @@ func (w *watcher) engineConfig(ctx context.Context, f *followed) (engine.Config,
 	listed.UninstallBegan, listed.UninstallEnded = f.UninstallBegan, f.UninstallEnded
 	confinedTo := w.confinement(f.StorageNamespace)
 	config := engine.Config{
-		Task: plan.Task{Mode: plan.Finish, Release: &listed, Options: plan.Options{
+		Task: plan.Task{Mode: rule.Finish, Release: &listed, Options: facts.Options{
 			DataByLabel: f.whyDataStays() == "", KeepHistory: f.historyKept, ConfinedTo: confinedTo,
 		}},
-		Reach:  engine.FinishReach(&listed, w.client.Types(), confinedTo),
-		Record: goneRecord{watcher: w, followed: f, store: store},
-		Others: &rememberedReleases{memory: w.memory, beside: f.inventory},
+		Reach: engine.FinishReach(&listed, w.client.Types(), confinedTo),
+		Record: engine.Record{
+			// The check asks the API server, because the watch may be behind or cut.
+			Check:   release.Absent{Store: store, ID: f.id, StorageNamespace: f.StorageNamespace}.Check,
+			Journal: journalInInventory{watcher: w, followed: f},
+		},
+		Others: &rememberedReleases{memory: w.memory, beside: f.entry},
 	}
 	if w.Namespace != "" { // memory has only that namespace's releases, and the user may be able to read more
 		config.Others = store.Others(nil)
@@ -53,23 +58,32 @@ func (w *watcher) engineConfig(ctx context.Context, f *followed) (engine.Config,
 	return config, nil
 }
 
-func (w *watcher) begin(ctx context.Context, f *followed) time.Duration {
-	config, err := w.engineConfig(ctx, f)
-	if err != nil {
-		return w.stoppedBy(ctx, f, err)
+// finish drives an attempt until it has to wait, or ends.
+func (w *watcher) finish(ctx context.Context, f *followed) {
+	if f.attempt == nil {
+		config, err := w.engineConfig(ctx, f)
+		if err != nil {
+			w.stoppedBy(ctx, f, err)
+			return
+		}
+		f.attempt = &attempt{Engine: engine.New(w.client, config), giveUpAt: time.Now().Add(patience)}
 	}
-	f.attempt = &attempt{Engine: engine.New(w.client, config), giveUpAt: time.Now().Add(patience)}
-	return w.step(ctx, f)
+	wait, err := w.step(ctx, f)
+	if wait > 0 {
+		w.memory.observe(f, engineWaits, time.Now().Add(wait))
+	} else if ctx.Err() == nil {
+		w.conclude(ctx, f, err)
+	}
 }
 
-// step drives the attempt until it has to wait, or ends.
-func (w *watcher) step(ctx context.Context, f *followed) time.Duration {
+// step returns no wait when the attempt has ended.
+func (w *watcher) step(ctx context.Context, f *followed) (time.Duration, error) {
 	run := f.attempt
 	for !run.Phase().Done() {
 		if run.Phase() == engine.Planned {
 			run.warnings = reportOn(f, run.Engine).Consequences(ctx)
 			if count := len(run.Plan().Pending(plan.StorageNamespace)); count > w.MaxDeletes {
-				return w.conclude(ctx, f, fmt.Errorf("%w %s, which is more than --max-deletes", errOverCap, plan.Count(count, "object")))
+				return 0, fmt.Errorf("%w %s, which is more than --max-deletes", errOverCap, hint.Count(count, "object"))
 			} else if w.DryRun || count == 0 {
 				break
 			}
@@ -77,14 +91,14 @@ func (w *watcher) step(ctx context.Context, f *followed) time.Duration {
 		wait, err := run.Step(ctx)
 		switch {
 		case err != nil:
-			return w.conclude(ctx, f, err)
+			return 0, err
 		case run.stalled():
-			return w.conclude(ctx, f, errStalled)
+			return 0, errStalled
 		case wait > 0:
-			return wait
+			return wait, nil
 		}
 	}
-	return w.conclude(ctx, f, nil)
+	return 0, nil
 }
 
 var (
@@ -104,22 +118,22 @@ func (a *attempt) stalled() bool {
 	return time.Now().After(a.giveUpAt) && !a.Phase().Done()
 }
 
-// conclude reports on the attempt, and then drops the inventory or arranges the next attempt.
-func (w *watcher) conclude(ctx context.Context, f *followed, err error) time.Duration {
+// conclude reports on the attempt, and observes how it has ended.
+func (w *watcher) conclude(ctx context.Context, f *followed, err error) {
 	run := f.attempt
-	f.attempt = nil
 	switch {
-	case ctx.Err() != nil:
-		return 0
 	case errors.Is(err, engine.ErrDoubt):
 		w.reportStopped(ctx, f, run, errors.New(run.Plan().Doubt.Detail))
-		return w.inDoubt(ctx, f, run.Plan().Doubt)
+		w.inDoubt(ctx, f, run.Plan().Doubt)
+		return
 	case errors.Is(err, engine.ErrReinstalled), run.Plan() == nil:
 		w.reportStopped(ctx, f, run, err)
-		return w.stoppedBy(ctx, f, err)
+		w.stoppedBy(ctx, f, err)
+		return
 	case run.Outage() != nil:
 		w.reportStopped(ctx, f, run, run.Outage())
-		return w.stoppedBy(ctx, f, run.Outage())
+		w.stoppedBy(ctx, f, run.Outage())
+		return
 	case errors.Is(err, errStalled), errors.Is(err, engine.ErrStuck):
 		if len(run.Plan().Pending(plan.StorageNamespace)) > 0 {
 			err = nil // the objects that remain say it all
@@ -131,11 +145,14 @@ func (w *watcher) conclude(ctx context.Context, f *followed, err error) time.Dur
 	}
 	switch finished := w.report(ctx, f, run, err); {
 	case !finished:
-		return w.retryLater(f)
-	case f.historyKept && run.Plan().KeepsForHistory():
-		return w.awaitPurge(f)
+		w.memory.note(f, somethingLeft)
+	case f.historyKept && run.Plan().KeepsForHistory(): // the inventory stays, so that the rest can go once the history has
+		f.AwaitsPurge = true
+		f.changed()
+		w.memory.note(f, historyNeedsTheRest)
+	default:
+		w.memory.note(f, nothingToDo)
 	}
-	return w.drop(ctx, f)
 }
 
 // couldMend reports whether a later attempt could do more. It could not for what RBAC hides outside the one namespace in
@@ -145,39 +162,23 @@ func (w *watcher) couldMend(f *followed, gap engine.Gap) bool {
 	return !cluster.Forbidden(gap.Err) || home == "" || gap.Namespace == home
 }
 
-// awaitPurge keeps the inventory, so that what a rollback would need can go once the history has.
-func (w *watcher) awaitPurge(f *followed) time.Duration {
-	f.awaited.stop()
-	f.AwaitsPurge, f.finished = true, true
-	f.changed()
-	w.memory.setState(f, "")
-	return time.Nanosecond // to store that
-}
-
-// goneRecord is the engine.Record of a release that has none. Its journal is in the inventory.
-type goneRecord struct {
-	engine.NoRecord
+// journalInInventory is the journal of a release that has no record to keep one.
+type journalInInventory struct {
 	watcher  *watcher
 	followed *followed
-	store    *release.Store
 }
 
-// Check asks the API server, because the watch may be behind or cut.
-func (r goneRecord) Check(ctx context.Context) error {
-	return r.store.CheckUninstalled(ctx, plan.ReleaseID{Name: r.followed.Name, Namespace: r.followed.Namespace})
+func (j journalInInventory) Load() engine.Journal {
+	return engine.Journal{Notes: facts.ParseNotes(j.followed.Traced)}
 }
 
-func (r goneRecord) Journal() *engine.Journal {
-	return &engine.Journal{Traced: sets.New(r.followed.Traced...)}
-}
-
-// Save stores the UIDs that a later attempt could not tie to the release again. No phase needs storing, as no hook runs.
-func (r goneRecord) Save(ctx context.Context, journal engine.Journal) error {
-	if journal.Traced.Len() > len(r.followed.Traced) {
-		r.followed.Traced = sets.List(journal.Traced)
-		r.followed.changed()
+// Save stores the notes. No phase needs storing, as no hook runs.
+func (j journalInInventory) Save(ctx context.Context, journal engine.Journal) error {
+	if journal.Notes.Len() > len(j.followed.Traced) {
+		j.followed.Traced = facts.FormatNotes(journal.Notes)
+		j.followed.changed()
 	}
-	if err := r.watcher.save(ctx, r.followed); engine.Transient(err) {
+	if err := j.watcher.save(ctx, j.followed); engine.Transient(err) {
 		return err
 	}
 	return nil // the journal is best effort, and the reconcile reports an inventory that cannot be stored

@@ -10,7 +10,8 @@ import (
 
 	helm "helm.sh/helm/v3/pkg/release"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/inventory"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/release"
 )
 
@@ -31,7 +32,7 @@ func (w *watcher) follow(ctx context.Context, at place) error {
 		}
 		if current = w.outlivesItsRecord(at, latest); current != nil {
 			w.noteUninstall(at, seen, nil)
-			w.memory.setState(current, installed)
+			w.memory.note(current, sawRecord)
 			w.memory.setInstalled(at, current.contents)
 			return nil
 		}
@@ -59,19 +60,21 @@ func (w *watcher) follow(ctx context.Context, at place) error {
 		switch {
 		case f == current && !historyKept:
 			listed = f.contents
-			w.memory.setState(f, installed)
+			w.memory.note(f, sawRecord)
 		case f.AwaitsPurge && historyKept:
-			f.finished = true
+			w.memory.note(f, sawHistoryOnly)
 		case f.AwaitsPurge:
-			f.finished, f.AwaitsPurge, f.foundAsHistory, f.quietSince, f.dueAt = false, false, false, time.Time{}, time.Time{}
+			f.AwaitsPurge, f.foundAsHistory = false, false
 			f.changed()
-			w.memory.setState(f, waiting)
-		case f.finished && f != current:
+			w.memory.note(f, sawHistoryPurged)
+		case f.state == Done && f != current:
 			w.memory.forget(f)
-		case f.UninstallEnded.IsZero():
-			f.UninstallEnded = w.client.Now()
-			f.changed()
-			w.memory.setState(f, waiting)
+		default:
+			if f.UninstallEnded.IsZero() {
+				f.UninstallEnded = w.client.Now()
+				f.changed()
+			}
+			w.memory.note(f, sawNoRecord)
 		}
 	}
 	w.memory.setInstalled(at, listed)
@@ -94,7 +97,7 @@ func (w *watcher) noteUninstall(at place, seen uninstallSeen, alive *followed) {
 	}
 }
 
-func (f *followed) hasOldFormat() bool { return f.version != 0 && f.version < formatVersion }
+func (f *followed) hasOldFormat() bool { return f.version != 0 && f.version < inventory.FormatVersion }
 
 // noteBegan converts to the API server's clock, by which objects are stamped.
 func (w *watcher) noteBegan(f *followed, seenAt time.Time) {
@@ -114,7 +117,7 @@ func (w *watcher) read(ctx context.Context, at place, latest *record) (*followed
 		return nil, err
 	}
 	latest.uid, latest.resourceVersion, latest.status = history.Latest()
-	f := &followed{inventory: &inventory{contents: pack(history.Inventory), header: header{
+	f := &followed{entry: &entry{contents: pack(history.Inventory), header: header{
 		Name: at.Name, Namespace: history.Namespace, StorageNamespace: at.Namespace, Driver: at.Driver,
 		RecordUID: latest.uid, RecordVersion: latest.resourceVersion, Revision: history.Revision(), Protected: history.Labels().Protected,
 	}}}
@@ -151,7 +154,7 @@ func (w *watcher) readHistory(ctx context.Context, at place) (*release.History, 
 	defer func() { <-w.decoding }()
 	unserved := func(history *release.History) int {
 		types := w.client.Types()
-		return len(slices.DeleteFunc(history.Refs().UnsortedList(), func(ref plan.Ref) bool { return types[ref.Kind].Resource != "" }))
+		return len(slices.DeleteFunc(history.Refs().UnsortedList(), func(ref kube.Ref) bool { return types[ref.Kind].Resource != "" }))
 	}
 	history, err := store.History(ctx, at.Name)
 	if history != nil && unserved(history) > 0 {

@@ -8,18 +8,15 @@ import (
 
 // followed is one release that the watcher knows, and how far it has come with it. Only the reconcile of its place touches it.
 type followed struct {
-	*inventory
+	*entry
 	storage storage
 
-	// The rest is for a release whose record has gone.
-	dueAt        time.Time // nothing is to be done before this
-	quietSince   time.Time // when it was first found to have no doubt, if it has none
-	awaited      *awaited  // the object whose change could end a doubt
+	// standing changes only through memory.observe.
+	standing
+
+	awaited      *awaited // the object whose change could end a doubt
 	attempt      *attempt
-	failures     int
 	lastReported string // so that a retry which comes to the same end says nothing
-	// finished is true of a release whose history is kept, so that the record does not pass for a new one.
-	finished bool
 	// historyKept is true while its latest record is there, as uninstalled.
 	historyKept bool
 	// foundAsHistory is true if the release was uninstalled before the watcher first saw it.
@@ -43,27 +40,16 @@ func (f *followed) changed() {
 	}
 }
 
-// state is a value of the label of the metric helm_tidy_releases.
-type state string
-
-const (
-	installed state = "installed"
-	waiting   state = "waiting"
-	abandoned state = "abandoned"
-	failing   state = "failing"
-)
-
 // memory holds the followed releases. A place has several when Flux has changed a release's namespace.
 type memory struct {
 	mu       sync.Mutex
 	releases map[place][]*followed
-	states   map[*followed]state
 	// installed is what other releases may be told of each place that has a record.
 	installed map[place]*contents
 }
 
 func newMemory() *memory {
-	return &memory{releases: map[place][]*followed{}, states: map[*followed]state{}, installed: map[place]*contents{}}
+	return &memory{releases: map[place][]*followed{}, installed: map[place]*contents{}}
 }
 
 func (m *memory) at(at place) []*followed {
@@ -86,22 +72,33 @@ func (m *memory) forget(f *followed) {
 	if m.releases[at] = slices.DeleteFunc(m.releases[at], func(other *followed) bool { return other == f }); len(m.releases[at]) == 0 {
 		delete(m.releases, at)
 	}
-	delete(m.states, f)
 }
 
-// setState takes "" for a release that is not to be counted.
-func (m *memory) setState(f *followed, now state) {
+// observe moves the release to its next state, and lets go of what only the one before needed.
+func (m *memory) observe(f *followed, found finding, until time.Time) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	m.states[f] = now
+	f.standing = f.next(observation{finding: found, at: time.Now(), until: until})
+	if f.state != Finishing {
+		f.attempt = nil
+	}
+	if f.state != Held && f.state != Abandoned && f.state != Blind {
+		f.awaited.stop()
+		f.awaited = nil
+	}
 }
 
-func (m *memory) count(wanted state) (count int) {
+// note is observe for a finding that comes with no time.
+func (m *memory) note(f *followed, found finding) { m.observe(f, found, time.Time{}) }
+
+func (m *memory) count(wanted gauge) (count int) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	for _, now := range m.states {
-		if now == wanted {
-			count++
+	for _, releases := range m.releases {
+		for _, f := range releases {
+			if f.gauge() == wanted {
+				count++
+			}
 		}
 	}
 	return count

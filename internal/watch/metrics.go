@@ -41,7 +41,7 @@ func newMetrics(releases *memory) *metrics {
 	for _, each := range []result{resultTidied, resultIncomplete, resultRefused, resultAbandoned} {
 		m.reports.WithLabelValues(string(each))
 	}
-	for _, each := range []state{installed, waiting, abandoned, failing} {
+	for _, each := range []gauge{gaugeInstalled, gaugeWaiting, gaugeAbandoned, gaugeFailing} {
 		with.NewGaugeFunc(prometheus.GaugeOpts{
 			Name: "helm_tidy_releases", Help: "Releases that the watcher follows.", ConstLabels: prometheus.Labels{"state": string(each)},
 		}, func() float64 { return float64(releases.count(each)) })

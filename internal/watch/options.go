@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 	"github.com/helm-tidy/helm-tidy/uninstall"
 )
@@ -80,16 +81,16 @@ func checkAccess(ctx context.Context, client *cluster.Client, o Options) error {
 	}
 	type right struct {
 		verbs string
-		plan.Scope
+		kube.Scope
 	}
-	watched := func(kind plan.Kind) plan.Scope { return plan.Scope{Kind: kind, Namespace: o.Namespace} }
-	state := func(kind plan.Kind) plan.Scope { return plan.Scope{Kind: kind, Namespace: o.StateNamespace} }
-	rights := []right{{"list watch", watched(plan.Secret)}, {"list watch", watched(plan.ConfigMap)}, {"list", watched(plan.Pod)}, {"list", state(plan.ConfigMap)}}
+	watched := func(kind kube.Kind) kube.Scope { return kube.Scope{Kind: kind, Namespace: o.Namespace} }
+	state := func(kind kube.Kind) kube.Scope { return kube.Scope{Kind: kind, Namespace: o.StateNamespace} }
+	rights := []right{{"list watch", watched(kube.Secret)}, {"list watch", watched(kube.ConfigMap)}, {"list", watched(kube.Pod)}, {"list", state(kube.ConfigMap)}}
 	if !o.DryRun {
-		rights = append(rights, right{"delete", watched(plan.Pod)}, right{"create update delete", state(plan.ConfigMap)})
+		rights = append(rights, right{"delete", watched(kube.Pod)}, right{"create update delete", state(kube.ConfigMap)})
 	}
 	if o.LeaderElect {
-		rights = append(rights, right{"create", state(plan.Lease)})
+		rights = append(rights, right{"create", state(kube.Lease)})
 	}
 	var missing []string
 	for _, needed := range rights {

@@ -18,10 +18,8 @@ func (w *watcher) Reconcile(ctx context.Context, at place) (reconcile.Result, er
 	var soonest time.Duration
 	for _, f := range w.memory.at(at) {
 		errs = append(errs, w.save(ctx, f))
-		if f.UninstallEnded.IsZero() || f.finished {
-			continue
-		}
-		if wait := w.advance(ctx, f); wait > 0 && (soonest == 0 || wait < soonest) {
+		wait := w.advance(ctx, f)
+		if wait > 0 && (soonest == 0 || wait < soonest) {
 			soonest = wait
 		}
 	}
@@ -34,33 +32,55 @@ func (w *watcher) Reconcile(ctx context.Context, at place) (reconcile.Result, er
 	return reconcile.Result{}, errors.Join(errs...)
 }
 
-// advance returns when to come back to a release whose record has gone. Zero is not until something changes.
+// othersPoll is how often a release looks whether the other releases' records have been read.
+const othersPoll = 50 * time.Millisecond
+
+// advance does what the release's state asks for now, and returns when to come back. Zero is not until something changes.
 func (w *watcher) advance(ctx context.Context, f *followed) time.Duration {
-	switch {
-	case f.attempt != nil:
-		return w.step(ctx, f)
-	case time.Now().Before(f.dueAt) && !f.awaited.changed():
-		return time.Until(f.dueAt)
-	case f.dueAt.IsZero() && f.awaited != nil && !f.awaited.changed():
-		return 0
-	case !w.records.readUpTo(f.othersAsOf()):
-		return sharingWindow
-	case f.quietSince.IsZero():
-		return w.awaitQuiet(ctx, f)
+	if f.awaited.changed() {
+		w.memory.note(f, causeChanged)
 	}
-	return w.begin(ctx, f)
+	w.memory.note(f, timeCame)
+	if f.due(time.Now()) {
+		if f.attempt == nil && f.state != Closing && !w.records.readUpTo(f.wake) {
+			return othersPoll
+		}
+		w.act(ctx, f)
+		if f.finished() {
+			return time.Nanosecond // to store AwaitsPurge, or for follow to forget the release
+		}
+	}
+	if f.wake.IsZero() {
+		return 0
+	}
+	return max(time.Until(f.wake), time.Nanosecond)
+}
+
+// act is for the states in which there is work to do. Each action ends by observing what it has found.
+func (w *watcher) act(ctx context.Context, f *followed) {
+	ctx, leave := w.rounds.Join(ctx)
+	defer leave()
+	switch f.state {
+	case Gone:
+		w.judge(ctx, f)
+	case Finishing:
+		w.finish(ctx, f)
+	}
+	if f.state == Closing {
+		w.removeInventory(ctx, f)
+	}
 }
 
 // save stores an inventory that has changed. History needs none, because its record stays.
 func (w *watcher) save(ctx context.Context, f *followed) error {
-	needless := f.finished || (f.foundAsHistory && len(f.Traced) == 0)
+	needless := f.finished() || (f.foundAsHistory && len(f.Traced) == 0)
 	if w.DryRun || f.storage == upToDate || f.storage == tooLarge || (needless && !f.AwaitsPurge) {
 		return nil
 	}
-	err := w.store.put(ctx, f.inventory, f.storage == outdated)
+	err := w.store.put(ctx, f.entry, f.storage == outdated)
 	if cluster.TooLarge(err) {
 		w.warn(ctx, f, "InventoryTooLarge", "Its inventory does not fit into a ConfigMap, so an uninstall is finished only if the watcher is running at the time.")
-		if err = w.store.remove(ctx, f.inventory); err == nil { // an earlier revision's must not stand in for it
+		if err = w.store.remove(ctx, f.entry); err == nil { // an earlier revision's must not stand in for it
 			f.storage = tooLarge
 		}
 	} else if err == nil {
@@ -69,34 +89,16 @@ func (w *watcher) save(ctx context.Context, f *followed) error {
 	return err
 }
 
-// drop removes the inventory of a release that needs no more work.
-func (w *watcher) drop(ctx context.Context, f *followed) time.Duration {
+func (w *watcher) removeInventory(ctx context.Context, f *followed) {
 	if f.storage != notStored && !w.DryRun {
-		if err := w.store.remove(ctx, f.inventory); err != nil {
+		if err := w.store.remove(ctx, f.entry); err != nil {
 			w.logFor(f).Error("Its inventory could not be removed", slog.String("error", err.Error()))
-			return w.retryLater(f)
+			w.memory.note(f, inventoryStuck)
+			return
 		}
 	}
-	f.awaited.stop()
-	f.finished, f.storage = true, notStored
-	w.memory.setState(f, "")
-	return time.Nanosecond // for follow, which forgets it unless its history is kept
-}
-
-// retryLater backs off. The doubts are checked again in the attempt, so the grace is not repeated.
-func (w *watcher) retryLater(f *followed) time.Duration {
-	wait := min(firstRetry<<min(f.failures, 12), longestRetry)
-	f.failures, f.attempt, f.dueAt = f.failures+1, nil, time.Now().Add(wait)
-	w.memory.setState(f, failing)
-	return wait
-}
-
-// othersAsOf is the time up to which other releases' records must have been read before this one is judged.
-func (f *followed) othersAsOf() time.Time {
-	if f.dueAt.IsZero() {
-		f.dueAt = time.Now()
-	}
-	return f.dueAt
+	f.storage = notStored
+	w.memory.note(f, inventoryRemoved)
 }
 
 func (w *watcher) logFor(f *followed) *slog.Logger {

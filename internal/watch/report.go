@@ -10,7 +10,8 @@ import (
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
 	"github.com/helm-tidy/helm-tidy/internal/engine"
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/event"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/report"
 	"github.com/helm-tidy/helm-tidy/internal/track"
 	"github.com/helm-tidy/helm-tidy/uninstall"
@@ -32,20 +33,20 @@ func (w *watcher) report(ctx context.Context, f *followed, run *attempt, err err
 		return finished
 	}
 	w.metrics.countObjects(report, finished)
-	event := cluster.Event{Warning: true, Reason: "TidyIncomplete", Message: "Some of its objects could not be removed or read; the watcher's log has the report."}
+	e := event.Event{Warning: true, Reason: "TidyIncomplete", Message: "Some of its objects could not be removed or read; the watcher's log has the report."}
 	result := resultIncomplete
 	switch {
 	case errors.Is(err, errOverCap):
-		result, event.Reason, event.Message = resultRefused, "TidyRefused", "The watcher is "+err.Error()+"."
+		result, e.Reason, e.Message = resultRefused, "TidyRefused", "The watcher is "+err.Error()+"."
 	case report.Clean:
 		message := describeRefs("Removed", removed, "Nothing was removed.") + describeRefs(" Kept", w.refsIn(f, report, uninstall.Kept), "")
 		// The attempt's own warnings may name objects anywhere, which the readers of an Event need not have the right to see.
-		result, event = resultTidied, cluster.Event{Reason: "Tidied", Message: strings.Join(append([]string{message}, w.caveats(f, run)...), " ")}
+		result, e = resultTidied, event.Event{Reason: "Tidied", Message: strings.Join(append([]string{message}, w.caveats(f, run)...), " ")}
 	case len(remaining) > 0:
-		event.Message = describeRefs("Could not remove", remaining, "") + " The watcher's log has the causes, and it will try again."
+		e.Message = describeRefs("Could not remove", remaining, "") + " The watcher's log has the causes, and it will try again."
 	}
 	w.metrics.count(result)
-	w.recordEvent(ctx, f, event)
+	w.recordEvent(ctx, f, e)
 	return finished
 }
 
@@ -63,23 +64,17 @@ func (w *watcher) reportStopped(ctx context.Context, f *followed, run *attempt, 
 
 // reportOn has no command to offer, because none of tidy's has the proofs once the inventory has gone.
 func reportOn(f *followed, run *engine.Engine) report.Builder {
-	return report.Builder{Engine: run, Release: plan.ReleaseID{Name: f.Name, Namespace: f.Namespace}, Namespace: f.Namespace}
+	return report.Builder{Engine: run, Release: kube.ReleaseID{Name: f.Name, Namespace: f.Namespace}, Namespace: f.Namespace}
 }
 
 func (w *watcher) newReport(ctx context.Context, f *followed, run *attempt, err error) *uninstall.Report {
-	unread, blind := reportOn(f, run.Engine).NotChecked(nil, false)
-	unknown := reportOn(f, run.Engine).UnknownKinds()
-	objects, warnings := reportOn(f, run.Engine).Objects(ctx, true)
-	result := &uninstall.Report{
-		APIVersion: "helm-tidy/v1", Kind: "Report", DryRun: w.DryRun, Warnings: slices.Concat(run.warnings, unknown, warnings, w.caveats(f, run)),
-		Objects: append([]uninstall.Object{}, objects...), NotChecked: append([]uninstall.NotChecked{}, unread...),
-	}
-	if err != nil {
-		result.Error = err.Error()
-	}
-	result.Clean = err == nil && !blind && !has(result, uninstall.Remaining) && !has(result, uninstall.Planned)
-	result.Releases = []uninstall.Release{{Name: f.Name, Namespace: f.Namespace, Clean: result.Clean, Error: result.Error}}
-	return result
+	draft := report.New()
+	draft.DryRun, draft.Warnings = w.DryRun, slices.Clone(run.warnings)
+	reportOn(f, run.Engine).Describe(ctx, draft, true)
+	draft.Warnings = append(draft.Warnings, w.caveats(f, run)...)
+	draft.Of(f.id, err)
+	draft.Error = draft.Releases[0].Error // the log has the release's name beside it
+	return &draft.Report
 }
 
 // caveats say why the watcher has kept what its user may have expected to go.
@@ -99,16 +94,16 @@ func has(report *uninstall.Report, outcome uninstall.Outcome) bool {
 }
 
 // refsIn returns the objects with that outcome that an Event may name. A forged record must not let its writer see into other namespaces.
-func (w *watcher) refsIn(f *followed, report *uninstall.Report, outcome uninstall.Outcome) (refs []plan.Ref) {
+func (w *watcher) refsIn(f *followed, report *uninstall.Report, outcome uninstall.Outcome) (refs []kube.Ref) {
 	for _, o := range report.Objects {
 		if home := w.confinement(f.StorageNamespace); o.Outcome == outcome && (home == "" || o.Namespace == home) {
-			refs = append(refs, plan.Ref{Kind: plan.Kind{Kind: o.Kind}, Name: o.Name})
+			refs = append(refs, kube.Ref{Kind: kube.Kind{Kind: o.Kind}, Name: o.Name})
 		}
 	}
 	return refs
 }
 
-func describeRefs(verb string, refs []plan.Ref, ifNone string) string {
+func describeRefs(verb string, refs []kube.Ref, ifNone string) string {
 	if len(refs) == 0 {
 		return ifNone
 	}
@@ -118,24 +113,24 @@ func describeRefs(verb string, refs []plan.Ref, ifNone string) string {
 // warn logs a warning about a release, and records it as an Event.
 func (w *watcher) warn(ctx context.Context, f *followed, reason, message string) {
 	w.logFor(f).Warn(message, slog.String("reason", reason))
-	w.recordEvent(ctx, f, cluster.Event{Warning: true, Reason: reason, Message: message})
+	w.recordEvent(ctx, f, event.Event{Warning: true, Reason: reason, Message: message})
 }
 
 // recordEvent records it where the release's objects were or, if its record is not believed about that, where the record was.
-func (w *watcher) recordEvent(ctx context.Context, f *followed, event cluster.Event) {
-	if event.Namespace = w.confinement(f.StorageNamespace); event.Namespace == "" {
-		event.Namespace = f.Namespace
+func (w *watcher) recordEvent(ctx context.Context, f *followed, e event.Event) {
+	if e.Namespace = w.confinement(f.StorageNamespace); e.Namespace == "" {
+		e.Namespace = f.Namespace
 	}
-	event.Message = fmt.Sprintf("Release %q: %s", f.Name, event.Message)
-	w.record(ctx, event)
+	e.Message = fmt.Sprintf("Release %q: %s", f.Name, e.Message)
+	w.record(ctx, e)
 }
 
-func (w *watcher) record(ctx context.Context, event cluster.Event) {
+func (w *watcher) record(ctx context.Context, e event.Event) {
 	if w.DryRun {
 		return
 	}
-	if err := w.client.RecordEvent(ctx, "watch", event); err != nil && !cluster.NamespaceGone(err) {
-		w.Log.Warn("No Event was recorded", slog.String("namespace", event.Namespace), slog.String("error", err.Error()))
+	if err := e.Record(ctx, w.client, "watch"); err != nil && !cluster.NamespaceGone(err) {
+		w.Log.Warn("No Event was recorded", slog.String("namespace", e.Namespace), slog.String("error", err.Error()))
 	}
 }
 
@@ -143,5 +138,5 @@ func (w *watcher) reportUnusable(ctx context.Context, name string, err error) {
 	message := fmt.Sprintf("The inventory in ConfigMap/%s is not used, because %v. If its release is still installed, it will be written again.", name, err)
 	w.Log.Error(message, slog.String("namespace", w.StateNamespace))
 	w.metrics.unusable.Inc()
-	w.record(ctx, cluster.Event{Namespace: w.StateNamespace, Warning: true, Reason: "InventoryUnusable", Message: message})
+	w.record(ctx, event.Event{Namespace: w.StateNamespace, Warning: true, Reason: "InventoryUnusable", Message: message})
 }

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
-	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -16,6 +15,7 @@ import (
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
+	"github.com/helm-tidy/helm-tidy/internal/inventory"
 	"github.com/helm-tidy/helm-tidy/internal/track"
 )
 
@@ -31,25 +31,33 @@ type inventoryStore struct {
 	configMaps typedcorev1.ConfigMapInterface
 }
 
+func newInventoryStore(client *cluster.Client, namespace string) (inventoryStore, error) {
+	core, err := typedcorev1.NewForConfig(client.Config())
+	if err != nil {
+		return inventoryStore{}, err
+	}
+	return inventoryStore{configMaps: core.ConfigMaps(namespace)}, nil
+}
+
 // configMapName has a digest, because names and namespaces joined by dots could be confused, or too long.
 func configMapName(h header) string {
 	digest := sha256.Sum256(fmt.Appendf(nil, "%s/%s/%s/%s", h.Driver, h.StorageNamespace, h.Name, h.Namespace))
 	return fmt.Sprintf("inventory-%.12x", digest)
 }
 
-func toConfigMap(i *inventory) *corev1.ConfigMap {
+func toConfigMap(i *entry) *corev1.ConfigMap {
 	head, _ := json.Marshal(i.header) // plain data
 	return &corev1.ConfigMap{
 		ObjectMeta: metav1.ObjectMeta{Name: configMapName(i.header), Labels: map[string]string{track.Inventory: i.StorageNamespace}},
-		Data:       map[string]string{versionKey: strconv.Itoa(cmp.Or(i.version, formatVersion)), headerKey: string(head)},
-		BinaryData: map[string][]byte{contentsKey: i.forCluster()},
+		Data:       map[string]string{versionKey: strconv.Itoa(cmp.Or(i.version, inventory.FormatVersion)), headerKey: string(head)},
+		BinaryData: map[string][]byte{contentsKey: i.unpacked().PackForCluster()},
 	}
 }
 
-func fromConfigMap(stored *corev1.ConfigMap) (*inventory, error) {
+func fromConfigMap(stored *corev1.ConfigMap) (*entry, error) {
 	version, err := strconv.Atoi(stored.Data[versionKey])
-	if version > formatVersion {
-		return nil, fmt.Errorf("it has format version %d, and this watcher reads up to %d", version, formatVersion)
+	if version > inventory.FormatVersion {
+		return nil, fmt.Errorf("it has format version %d, and this watcher reads up to %d", version, inventory.FormatVersion)
 	} else if err != nil || version < 1 {
 		return nil, errors.New("it is corrupt: it has no format version")
 	}
@@ -64,14 +72,14 @@ func fromConfigMap(stored *corev1.ConfigMap) (*inventory, error) {
 	if err != nil {
 		return nil, fmt.Errorf("it is corrupt: %s: %w", contentsKey, err)
 	}
-	return &inventory{header: head, contents: listed}, nil
+	return &entry{header: head, contents: listed}, nil
 }
 
 // loaded is a stored inventory, or why it cannot be used.
 type loaded struct {
-	name      string
-	inventory *inventory
-	err       error
+	name  string
+	entry *entry
+	err   error
 }
 
 // load returns the inventories of the releases whose records are in the namespace. "" is all.
@@ -93,11 +101,9 @@ func (s inventoryStore) load(ctx context.Context, namespace string) ([]loaded, e
 	})
 }
 
-const writeTimeout = 30 * time.Second
-
 // put has no precondition. An inventory follows from the records, so two watchers write the same.
-func (s inventoryStore) put(ctx context.Context, i *inventory, likelyExists bool) error {
-	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+func (s inventoryStore) put(ctx context.Context, i *entry, likelyExists bool) error {
+	ctx, cancel := context.WithTimeout(ctx, cluster.RequestTimeout)
 	defer cancel()
 	stored := toConfigMap(i)
 	update := func() error { _, err := s.configMaps.Update(ctx, stored, metav1.UpdateOptions{}); return err }
@@ -113,8 +119,8 @@ func (s inventoryStore) put(ctx context.Context, i *inventory, likelyExists bool
 	return describe("storing", i, err)
 }
 
-func (s inventoryStore) remove(ctx context.Context, i *inventory) error {
-	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+func (s inventoryStore) remove(ctx context.Context, i *entry) error {
+	ctx, cancel := context.WithTimeout(ctx, cluster.RequestTimeout)
 	defer cancel()
 	if err := s.configMaps.Delete(ctx, configMapName(i.header), metav1.DeleteOptions{}); !apierrors.IsNotFound(err) {
 		return describe("removing", i, err)
@@ -122,7 +128,7 @@ func (s inventoryStore) remove(ctx context.Context, i *inventory) error {
 	return nil
 }
 
-func describe(doing string, i *inventory, err error) error {
+func describe(doing string, i *entry, err error) error {
 	if err == nil {
 		return nil
 	}

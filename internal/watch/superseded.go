@@ -8,20 +8,20 @@ import (
 
 	helm "helm.sh/helm/v3/pkg/release"
 
-	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 // The watches leave out superseded records, to save memory. But a release that has no other is still installed, because
 // Helm upgrades from it. So the watcher asks for those records: once at its start, and when a place seems to have none left.
 
-func (d driver) scope(namespace string) plan.Scope {
-	return plan.Scope{Kind: plan.Kind{Kind: driverKinds[d]}, Namespace: namespace}
+func (d driver) scope(namespace string) kube.Scope {
+	return kube.Scope{Kind: kube.Kind{Kind: driverKinds[d]}, Namespace: namespace}
 }
 
 // latestRecords returns the latest record of each place. It holds one page of the listing at a time.
 func (w *watcher) latestRecords(ctx context.Context, stored driver, namespace, selector string) (map[place]record, error) {
 	latest := map[place]record{}
-	err := w.client.Visit(ctx, stored.scope(namespace), selector, func(o *plan.Object) {
+	err := w.client.Visit(ctx, stored.scope(namespace), selector, func(o *kube.Object) {
 		at, seen := place{Driver: stored, Namespace: o.Namespace, Name: o.Labels["name"]}, newRecord(o.UID, o.ResourceVersion, o.Labels)
 		if known, found := latest[at]; !found || seen.revision > known.revision {
 			latest[at] = seen

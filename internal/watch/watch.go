@@ -3,7 +3,7 @@
 //
 // While a release is installed, the controller keeps an inventory of it (follow.go). Once its record has
 // gone, it waits until nothing suggests that the release is alive (await.go), and then drives the same
-// engine as the command line, with the planner's mode Finish (finish.go).
+// engine as the command line, with the planner's mode Finish (finish.go). state.go has the states in between.
 package watch
 
 import (
@@ -28,15 +28,8 @@ import (
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
 )
 
-const (
-	// workers mostly wait for the API server. Releases that are finished at the same time share their listings.
-	workers = 50
-	// sharingWindow is how long a listing waits for other releases that need it too.
-	sharingWindow = 50 * time.Millisecond
-
-	firstRetry   = time.Second
-	longestRetry = time.Hour
-)
+// workers mostly wait for the API server.
+const workers = 50
 
 // watcher is the reconciler. It handles one place at a time for each release name, so only memory and records need locks.
 type watcher struct {
@@ -46,6 +39,8 @@ type watcher struct {
 	memory  *memory
 	store   inventoryStore
 	metrics *metrics
+	// rounds has the releases that are being judged or finished.
+	rounds cluster.Rounds
 	// decoding bounds how many releases' whole records are in memory at once.
 	decoding chan struct{}
 
@@ -70,10 +65,13 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 	if err := checkAccess(ctx, client, options); err != nil {
 		return err
 	}
-	client.ShareReads(sharingWindow)
+	store, err := newInventoryStore(client, options.StateNamespace)
+	if err != nil {
+		return err
+	}
 	w := &watcher{
 		Options: options, client: client, records: newRecords(), memory: newMemory(), decoding: make(chan struct{}, 2),
-		store: inventoryStore{configMaps: client.Core.ConfigMaps(options.StateNamespace)},
+		store: store,
 	}
 	w.metrics = newMetrics(w.memory)
 	mgr, err := w.newManager(ctx, config)
@@ -141,8 +139,8 @@ func (w *watcher) start(ctx context.Context, queue workqueue.TypedRateLimitingIn
 			w.reportUnusable(ctx, found.name, found.err)
 			continue
 		}
-		w.memory.put(&followed{inventory: found.inventory, storage: upToDate})
-		queue.Add(found.inventory.place())
+		w.memory.put(&followed{entry: found.entry, storage: upToDate})
+		queue.Add(found.entry.place())
 	}
 	w.Log.Info("Watching", slog.String("records", w.scope()), slog.Int("storedInventories", len(stored)),
 		slog.String("grace", w.Grace.String()), slog.Bool("dryRun", w.DryRun))

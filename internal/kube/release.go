@@ -1,0 +1,27 @@
+package kube
+
+import (
+	"fmt"
+)
+
+// ReleaseID names a release as its objects' annotations do. An empty Namespace stands for any.
+type ReleaseID struct {
+	Name      string
+	Namespace string
+}
+
+func (id ReleaseID) String() string {
+	if id.Namespace == "" {
+		return fmt.Sprintf("release %q", id.Name)
+	}
+	return fmt.Sprintf("release %q in %s", id.Name, id.Namespace)
+}
+
+func (id ReleaseID) LivesIn(namespace string) bool {
+	return namespace != "" && (id.Namespace == "" || id.Namespace == namespace)
+}
+
+// MayBe reports whether another ID, whose namespace may be unknown, could mean this release.
+func (id ReleaseID) MayBe(other ReleaseID) bool {
+	return id.Name == other.Name && other.LivesIn(id.Namespace)
+}

@@ -1,0 +1,35 @@
+package rule
+
+import (
+	"slices"
+
+	"github.com/helm-tidy/helm-tidy/internal/kube"
+	"github.com/helm-tidy/helm-tidy/internal/optin"
+	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
+	"github.com/helm-tidy/helm-tidy/internal/reason"
+)
+
+// Abandoned is what is left when someone deletes the records by hand, or Flux changes a targetNamespace.
+var Abandoned = Proof{
+	Name:  "Abandoned",
+	Doc:   "Helm wrote it for [a release that has no record](safety.md#abandoned-objects).",
+	Gives: asAbandoned,
+	Holds: func(f *facts.Facts, o *kube.Object) bool {
+		return f.Release.AnnotatedOn(o) && f.AbandonedByItsRelease(o)
+	},
+}
+
+var asAbandoned = facts.Proof{Reason: reason.Abandoned, Traits: facts.Listed, Needs: optin.Abandoned}
+
+// ClaimOfAbandonedSet is Claim for a run that has no manifests to go by.
+var ClaimOfAbandonedSet = Proof{
+	Name:  "ClaimOfAbandonedSet",
+	Doc:   "It is the claim of an abandoned StatefulSet that goes.",
+	Gives: asClaim,
+	Holds: func(f *facts.Facts, o *kube.Object) bool {
+		return o.Kind == kube.Claim && slices.ContainsFunc(f.SetsNaming(o), func(set facts.StatefulSet) bool {
+			trace, _ := f.Run.TraceByName(set.Ref)
+			return trace.Proof.Reason == reason.Abandoned || (set.Live != nil && f.Run.ProofOf(set.Live.UID).Reason == reason.Abandoned)
+		}) && f.MadeBySetThatGoes(o)
+	},
+}
