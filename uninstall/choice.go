@@ -9,6 +9,7 @@ import (
 
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/apimachinery/pkg/selection"
+	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/helm-tidy/helm-tidy/internal/duration"
 	"github.com/helm-tidy/helm-tidy/internal/engine"
@@ -166,7 +167,7 @@ func (q *queued) needsTrust(options Options) string {
 	if q.history.Namespace != q.Namespace {
 		return "its objects are in " + q.history.Namespace
 	}
-	listed, _ := q.history.Shareable()
+	listed := q.history.Refs().Union(sets.KeySet(q.history.GeneratedHooks))
 	if outside := slices.DeleteFunc(listed.UnsortedList(), func(ref kube.Ref) bool { return ref.Namespace == q.Namespace }); len(outside) > 0 {
 		return "it lists " + slices.MinFunc(outside, kube.Ref.Compare).Qualified() + ", which is outside its namespace"
 	}

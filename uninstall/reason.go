@@ -1,14 +1,14 @@
+// Code generated from internal/reason by `scripts/test ./internal/plan/rule -update`. DO NOT EDIT.
+
 package uninstall
 
-import (
-	"github.com/helm-tidy/helm-tidy/internal/reason"
-)
+import "github.com/helm-tidy/helm-tidy/internal/reason"
 
-// Reason is the proof, guard or obstacle behind an outcome. docs/safety.md explains each.
+// Reason is the proof, guard or obstacle behind an outcome. docs/rules.md explains each.
 // A value never changes, but later versions may add more.
 type Reason = reason.Reason
 
-// The proofs: why an object is Planned or Removed.
+// The proofs: why an object may be deleted.
 const (
 	ReasonManifest   = reason.Manifest
 	ReasonHook       = reason.Hook
@@ -25,7 +25,7 @@ const (
 	ReasonAbandoned  = reason.Abandoned
 )
 
-// The guards: why an object is Kept. ReasonCollateral, ReasonGenerated and ReasonAbandoned are too, without their flags.
+// The guards: why an object is kept. An object that lacks the flag for its proof is kept under that proof's reason.
 const (
 	ReasonKeepPolicy    = reason.KeepPolicy
 	ReasonOtherRelease  = reason.OtherRelease
@@ -43,7 +43,7 @@ const (
 	ReasonDeferred      = reason.Deferred
 )
 
-// The obstacles: why an object is Remaining. ReasonCollateral can be one too.
+// The obstacles: why an object that should go remains. A guard's reason can be one too, if it came to hold during the run.
 const (
 	ReasonFinalizer       = reason.Finalizer
 	ReasonTerminating     = reason.Terminating

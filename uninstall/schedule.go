@@ -4,8 +4,6 @@ import (
 	"errors"
 	"slices"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	"github.com/helm-tidy/helm-tidy/internal/inventory"
 	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/release"
@@ -13,13 +11,17 @@ import (
 
 // schedule orders the queue by need, and says for each release which of the earlier ones it waits for.
 func schedule(queue []*queued, options Options, types map[kube.Kind]kube.Type) []*queued {
+	parties := map[*queued]*inventory.Party{}
+	for _, q := range queue {
+		if q.history != nil {
+			parties[q] = inventory.NewParty(q.history.Inventory, q.finalized)
+		}
+	}
 	needs := map[[2]*queued]inventory.Need{}
-	listed, pointedAt := map[*queued]sets.Set[kube.Ref]{}, map[*queued]sets.Set[kube.Ref]{}
-	readable := slices.DeleteFunc(slices.Clone(queue), func(q *queued) bool { return q.history == nil })
-	for _, other := range readable {
-		if listed[other], pointedAt[other] = other.history.Shareable(); other.history.MayBeNeeded() {
-			for _, q := range readable {
-				needs[[2]*queued{q, other}] = q.history.NeedFor(other.history.Inventory, types, q.finalized)
+	for q, party := range parties {
+		for other, otherParty := range parties {
+			if need := party.NeedFor(otherParty, types); need != inventory.NoNeed {
+				needs[[2]*queued{q, other}] = need
 			}
 		}
 	}
@@ -27,8 +29,7 @@ func schedule(queue []*queued, options Options, types map[kube.Kind]kube.Type) [
 
 	// Two releases that share an object go one after the other, so that the second can remove it.
 	share := func(a, b *queued) bool {
-		generated := options.DeleteGenerated || options.DeleteAll
-		return meet(listed[a], listed[b]) || meet(pointedAt[a], listed[b]) || meet(listed[a], pointedAt[b]) || (generated && meet(pointedAt[a], pointedAt[b]))
+		return parties[a] != nil && parties[b] != nil && parties[a].Shares(parties[b], options.DeleteGenerated || options.DeleteAll)
 	}
 	for i, q := range queue {
 		lastInNamespace := !slices.ContainsFunc(queue[i+1:], q.isBeside)
@@ -54,13 +55,4 @@ func schedule(queue []*queued, options Options, types map[kube.Kind]kube.Type) [
 // isBeside reports whether two releases have their records, or their objects, in one namespace.
 func (q *queued) isBeside(other *queued) bool {
 	return q.Namespace == other.Namespace || (q.history != nil && other.history != nil && q.history.Namespace == other.history.Namespace)
-}
-
-func meet(a, b sets.Set[kube.Ref]) bool {
-	for ref := range a {
-		if b.Has(ref) {
-			return true
-		}
-	}
-	return false
 }

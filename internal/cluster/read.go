@@ -54,6 +54,7 @@ func Pages[T any](ctx context.Context, options metav1.ListOptions,
 			return append(all, items...), nil
 		default:
 			all, options.Continue = append(all, items...), next
+			options.ResourceVersion, options.ResourceVersionMatch = "", "" // the token has the snapshot
 			if growing {
 				options.Limit = min(2*options.Limit, largestPage)
 			}

@@ -69,7 +69,7 @@ func withKnownSpec(o, known *kube.Object) *kube.Object {
 	switch {
 	case o.Spec != nil, known == nil || known.Kind != o.Kind:
 		return o
-	case o.ResourceVersion == known.ResourceVersion && o.ResourceVersion != "":
+	case o.ResourceVersion == known.ResourceVersion && !kube.Custom(o.Kind): // an aggregated API need not count versions
 		return known
 	case known.Spec == nil, o.Kind != kube.Pod && (o.Generation == 0 || o.Generation != known.Generation):
 		return o

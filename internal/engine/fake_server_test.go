@@ -109,7 +109,7 @@ func (s *fakeServer) delete(name string) any {
 	}
 	s.writes = append(s.writes, "delete "+name)
 	if object := s.objects[name]; len(object.Finalizers) > 0 {
-		object.DeletionTimestamp = new(metav1.Now())
+		object.DeletionTimestamp, object.ResourceVersion = new(metav1.Now()), object.ResourceVersion+"0"
 	} else {
 		delete(s.objects, name)
 	}

@@ -23,75 +23,122 @@ const (
 	Needs
 )
 
-// NeedFor says whether the other release must outlive this one. finalized are this release's live
-// objects that have a controller's finalizer.
-func (r *Inventory) NeedFor(other *Inventory, types map[kube.Kind]kube.Type, finalized []kube.Ref) Need {
-	theirs := other.Described()
-	var accounts []kube.Ref
-	var classes []string // the other's StorageClasses that its own driver provisions
-	for _, d := range theirs {
-		if _, lasts := other.Manifest[d.Ref]; lasts && d.Account != "" {
-			accounts = append(accounts, d.RunsAs())
+// Party is a release among several that are uninstalled in one call. What their order depends on is worked out once,
+// because every pair is compared.
+type Party struct {
+	*Inventory
+	refs      []kube.Ref // what it lists
+	finalized sets.Set[kube.Ref]
+
+	// What it offers others.
+	accounts []kube.Ref
+	rights   kube.Rights
+	classes  []string // its StorageClasses that its own driver provisions
+	ships    bool     // a CRD, a Namespace, an APIService or a CSI driver
+
+	// What it takes from them.
+	drivers, usedClasses []string
+	used, mounted        sets.Set[kube.Ref]
+
+	listed sets.Set[kube.Ref]
+	// words are the same objects as a container's argument names them, and as used has them: by a digest, with no kind.
+	words sets.Set[kube.Ref]
+}
+
+// NewParty takes the release's live objects that have a controller's finalizer.
+func NewParty(r *Inventory, finalized []kube.Ref) *Party {
+	stored := r.Described()
+	p := &Party{
+		Inventory: r, refs: r.Refs().UnsortedList(), finalized: sets.New(finalized...), rights: kube.RightsOf(stored),
+		listed: r.Refs().Union(sets.KeySet(r.GeneratedHooks)), used: sets.New[kube.Ref](), mounted: sets.New[kube.Ref](), words: sets.New[kube.Ref](),
+	}
+	for _, ref := range p.refs {
+		p.words.Insert(kube.Ref{Namespace: ref.Namespace, Name: kube.Digest(ref.Name)})
+		p.ships = p.ships || kube.IsContainer(ref.Kind) || ref.Kind == kube.APIService || ref.Kind == kube.CSIDriver
+	}
+	for _, d := range stored {
+		if _, lasts := r.Manifest[d.Ref]; lasts && d.Account != "" {
+			p.accounts = append(p.accounts, d.RunsAs())
 		}
-		if d.Kind == kube.StorageClass && slices.ContainsFunc(d.Drivers, other.ShipsDriver) {
-			classes = append(classes, d.Name)
+		if d.Kind == kube.StorageClass && slices.ContainsFunc(d.Drivers, r.ShipsDriver) {
+			p.classes = append(p.classes, d.Name)
+		}
+		p.drivers = append(p.drivers, d.Drivers...)
+		p.noteUses(d)
+	}
+	return p
+}
+
+func (p *Party) noteUses(d kube.Described) {
+	for _, pointer := range d.Pointers {
+		placed := pointer.Ref
+		placed.Namespace = cmp.Or(placed.Namespace, d.Home)
+		switch p.used.Insert(pointer.Ref, placed); placed.Kind {
+		case kube.Secret, kube.ConfigMap, kube.Claim:
+			p.mounted.Insert(placed)
+		case kube.StorageClass:
+			p.usedClasses = append(p.usedClasses, placed.Name)
 		}
 	}
-	for _, d := range r.Described() {
-		if slices.ContainsFunc(d.Drivers, other.ShipsDriver) || slices.ContainsFunc(d.Pointers, func(pointer kube.Pointer) bool {
-			return pointer.Kind == kube.StorageClass && slices.Contains(classes, pointer.Name)
-		}) {
-			return Needs
-		}
+	for _, word := range d.Words {
+		p.used.Insert(kube.Ref{Namespace: cmp.Or(word.Namespace, d.Home), Name: word.Digest})
 	}
-	need, rights := NoNeed, kube.RightsOf(theirs)
-	for ref := range r.Refs().Insert(finalized...) {
+	if d.Account != "" {
+		p.used.Insert(d.RunsAs())
+	}
+	if d.Binding != nil {
+		p.used.Insert(d.Role()).Insert(d.BoundAccounts()...)
+	}
+}
+
+// NeedFor says whether the other release must outlive this one.
+func (p *Party) NeedFor(other *Party, types map[kube.Kind]kube.Type) Need {
+	if other.ships && (slices.ContainsFunc(p.drivers, other.ShipsDriver) ||
+		slices.ContainsFunc(p.usedClasses, func(class string) bool { return slices.Contains(other.classes, class) })) {
+		return Needs
+	}
+	need := NoNeed
+	for _, ref := range p.refs {
+		// A custom resource's dependents may have finalizers though it has none itself.
+		mayBeFinalized := kube.Custom(ref.Kind) || p.finalized.Has(ref)
+		if !other.ships && !mayBeFinalized {
+			continue
+		}
 		resource := kube.LikelyResource(ref.Kind, types[ref.Kind])
 		if other.Lists(kube.Ref{Kind: kube.CRD, Name: resource}) || other.Manifest[kube.Ref{Kind: kube.Namespace, Name: ref.Namespace}].Latest ||
 			(kube.Custom(ref.Kind) && other.ServesGroup(ref.Kind.Group)) {
 			return Needs
 		}
-		// A custom resource's dependents may have finalizers though it has none itself.
-		if kube.Custom(ref.Kind) || slices.Contains(finalized, ref) {
-			if rights.Allow(kube.Request{Verbs: kube.UpdateVerbs, Resource: resource, Namespace: ref.Namespace}, accounts...) != kube.No {
-				need = MayNeed
-			}
+		if mayBeFinalized && other.rights.Allow(kube.Request{Verbs: kube.UpdateVerbs, Resource: resource, Namespace: ref.Namespace}, other.accounts...) != kube.No {
+			need = MayNeed
 		}
 	}
 	return need
 }
 
-func (r *Inventory) ShipsDriver(name string) bool {
-	return r.Lists(kube.Ref{Kind: kube.CSIDriver, Name: name})
+// Shares reports whether one of the two releases lists or uses an object that the other lists. Uninstalled at the same
+// time, each would keep it for the other's sake. With generated, so they would what both mount.
+func (p *Party) Shares(other *Party, generated bool) bool {
+	return meet(p.listed, other.listed) || meet(p.used, other.listed) || meet(p.listed, other.used) ||
+		meet(p.used, other.words) || meet(p.words, other.used) || (generated && meet(p.mounted, other.mounted))
 }
 
-// MayOperate reports whether the release gives its workloads any rights, without which it can lift no finalizer.
-func (r *Inventory) MayOperate() bool { return kube.RightsOf(r.Described()).BindsAny() }
-
-// MayBeNeeded is false of a release for which NeedFor can only say NoNeed. Most are such, and it is far cheaper.
-func (r *Inventory) MayBeNeeded() bool {
-	for ref := range r.Refs() {
-		if kube.IsContainer(ref.Kind) || ref.Kind == kube.APIService || ref.Kind == kube.CSIDriver || kube.IsBinding(ref.Kind) {
+func meet(a, b sets.Set[kube.Ref]) bool {
+	for ref := range a {
+		if b.Has(ref) {
 			return true
 		}
 	}
 	return false
 }
 
-// Shareable returns the names that two releases may both have a claim to: what the release lists and what it points at.
-// Uninstalled at the same time, each would keep such an object for the other's sake.
-func (r *Inventory) Shareable() (listed, pointedAt sets.Set[kube.Ref]) {
-	pointedAt = sets.New[kube.Ref]()
-	for _, d := range r.Described() {
-		for _, pointer := range d.Pointers {
-			if target := pointer.Ref; target.Kind == kube.Secret || target.Kind == kube.ConfigMap || target.Kind == kube.Claim {
-				target.Namespace = cmp.Or(target.Namespace, d.Home)
-				pointedAt.Insert(target)
-			}
-		}
-	}
-	return r.Refs().Union(sets.KeySet(r.GeneratedHooks)), pointedAt
+// ShipsDriver reports whether the release lists that CSIDriver.
+func (r *Inventory) ShipsDriver(name string) bool {
+	return r.Lists(kube.Ref{Kind: kube.CSIDriver, Name: name})
 }
+
+// MayOperate reports whether the release gives its workloads any rights, without which it can lift no finalizer.
+func (r *Inventory) MayOperate() bool { return kube.RightsOf(r.Described()).BindsAny() }
 
 // Order sorts releases so that each goes before those that it needs, and otherwise keeps their order.
 // Where releases need each other, the surer need wins.

@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"cmp"
 	"fmt"
 )
 
@@ -24,4 +25,9 @@ func (id ReleaseID) LivesIn(namespace string) bool {
 // MayBe reports whether another ID, whose namespace may be unknown, could mean this release.
 func (id ReleaseID) MayBe(other ReleaseID) bool {
 	return id.Name == other.Name && other.LivesIn(id.Namespace)
+}
+
+// Compare orders releases by namespace and name.
+func (id ReleaseID) Compare(other ReleaseID) int {
+	return cmp.Or(cmp.Compare(id.Namespace, other.Namespace), cmp.Compare(id.Name, other.Name))
 }

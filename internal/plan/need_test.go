@@ -203,12 +203,12 @@ func TestReleasesGoBeforeThoseThatTheyNeed(t *testing.T) {
 		return with(release(name), bot(granting("update", kind)), stored("Deployment/"+name, runsAs("bot")))
 	}
 	app := release("app", "Widget/db", "Ingress/web")
-	assert.Equal(t, inventory.Needs, app.NeedFor(release("crds", "CustomResourceDefinition/widgets.example.com"), kinds, nil))
-	assert.Equal(t, inventory.Needs, app.NeedFor(release("namespaces", "Namespace/demo"), kinds, nil))
-	assert.Equal(t, inventory.MayNeed, app.NeedFor(operator("operator", widget), kinds, nil))
-	assert.Equal(t, inventory.MayNeed, app.NeedFor(operator("balancer", kube.Ingress), kinds, []kube.Ref{ref("Ingress/web")}))
-	assert.Equal(t, inventory.NoNeed, app.NeedFor(operator("balancer", kube.Ingress), kinds, nil))
-	assert.Equal(t, inventory.NoNeed, operator("operator", widget).NeedFor(app, kinds, nil))
+	assert.Equal(t, inventory.Needs, inventory.NewParty(app, nil).NeedFor(inventory.NewParty(release("crds", "CustomResourceDefinition/widgets.example.com"), nil), kinds))
+	assert.Equal(t, inventory.Needs, inventory.NewParty(app, nil).NeedFor(inventory.NewParty(release("namespaces", "Namespace/demo"), nil), kinds))
+	assert.Equal(t, inventory.MayNeed, inventory.NewParty(app, nil).NeedFor(inventory.NewParty(operator("operator", widget), nil), kinds))
+	assert.Equal(t, inventory.MayNeed, inventory.NewParty(app, []kube.Ref{ref("Ingress/web")}).NeedFor(inventory.NewParty(operator("balancer", kube.Ingress), nil), kinds))
+	assert.Equal(t, inventory.NoNeed, inventory.NewParty(app, nil).NeedFor(inventory.NewParty(operator("balancer", kube.Ingress), nil), kinds))
+	assert.Equal(t, inventory.NoNeed, inventory.NewParty(operator("operator", widget), nil).NeedFor(inventory.NewParty(app, nil), kinds))
 
 	needs := map[[2]string]inventory.Need{{"app", "operator"}: inventory.MayNeed, {"operator", "crds"}: inventory.Needs, {"crds", "operator"}: inventory.MayNeed}
 	assert.Equal(t, []string{"b", "app", "a", "operator", "crds"},

@@ -1,7 +1,9 @@
 package release
 
 import (
+	"bytes"
 	"crypto/sha256"
+	"encoding/gob"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,25 +13,52 @@ import (
 	"sync"
 
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/helm-tidy/helm-tidy/internal/inventory"
 )
 
 // cacheFormat is in the file's name. Change it whenever the type revision, or how it is filled, changes.
-const cacheFormat = 3
+const cacheFormat = 4
 
 // cache remembers what other releases' records list, by UID and resourceVersion, in one file for each
 // cluster. It only saves time, so a file that cannot be read or written is no error.
 type cache struct {
 	mu        sync.Mutex // held for the whole of a decode, so that releases which go at the same time decode each record once
 	path      string     // empty for none
-	revisions map[string]*revision
+	revisions map[string]*cachedRevision
 	added     bool
+
+	// inventories are shared by those releases. They were placed by knownKinds kinds.
+	inventories map[inventoryKey]*inventory.Inventory
+	knownKinds  int
+}
+
+// cachedRevision says enough of a revision to tell whether the rest is worth decoding. In most runs, it is not.
+type cachedRevision struct {
+	Namespace string
+	Charts    []string
+	// Touches are the namespaces in which it has or names an object, other than Namespace.
+	Touches []string
+	JSON    []byte
+}
+
+func newCachedRevision(r *revision) *cachedRevision {
+	raw, _ := json.Marshal(r) // plain data
+	return &cachedRevision{Namespace: r.Namespace, Charts: r.Charts, Touches: r.touches(), JSON: raw}
+}
+
+func (c *cachedRevision) revision() (r *revision, err error) {
+	if err := json.Unmarshal(c.JSON, &r); err != nil || r == nil {
+		return nil, errors.New("its entry in tidy's cache is damaged")
+	}
+	return r, nil
 }
 
 func newCache(folder, server string) *cache {
 	if folder == "" {
 		return &cache{}
 	}
-	return &cache{path: filepath.Join(folder, fmt.Sprintf("releases-v%d-%.8x.json", cacheFormat, sha256.Sum256([]byte(server))))}
+	return &cache{path: filepath.Join(folder, fmt.Sprintf("releases-v%d-%.8x.gob", cacheFormat, sha256.Sum256([]byte(server))))}
 }
 
 func cacheKey(s stamp) string { return s.uid + " " + s.resourceVersion }
@@ -38,31 +67,33 @@ func (c *cache) load() {
 	if c.revisions != nil {
 		return
 	}
-	if raw, err := os.ReadFile(c.path); err != nil || json.Unmarshal(raw, &c.revisions) != nil || c.revisions == nil {
-		c.revisions = map[string]*revision{}
+	if raw, err := os.ReadFile(c.path); err != nil || gob.NewDecoder(bytes.NewReader(raw)).Decode(&c.revisions) != nil || c.revisions == nil {
+		c.revisions = map[string]*cachedRevision{}
 	}
 }
 
-func (c *cache) get(s stamp) *revision {
+func (c *cache) get(s stamp) *cachedRevision {
 	c.load()
 	return c.revisions[cacheKey(s)]
 }
 
-func (c *cache) put(s stamp, r *revision) {
+func (c *cache) put(s stamp, r *cachedRevision) {
 	c.load()
 	c.revisions[cacheKey(s)], c.added = r, true
 }
 
 // keepOnly drops the records that have changed or gone, and writes the file if any was added.
-func (c *cache) keepOnly(stamps sets.Set[stamp]) {
+func (c *cache) keepOnly(sources []source) {
 	if !c.added {
 		return
 	}
 	keys := sets.New[string]()
-	for s := range stamps {
-		keys.Insert(cacheKey(s))
+	for _, source := range sources {
+		for _, s := range source.stamps {
+			keys.Insert(cacheKey(s))
+		}
 	}
-	maps.DeleteFunc(c.revisions, func(key string, _ *revision) bool { return !keys.Has(key) })
+	maps.DeleteFunc(c.revisions, func(key string, _ *cachedRevision) bool { return !keys.Has(key) })
 	if c.added = false; c.path != "" {
 		_ = c.write()
 	}
@@ -78,7 +109,7 @@ func (c *cache) write() error {
 		return err
 	}
 	defer func() { _ = os.Remove(draft.Name()) }()
-	if err := errors.Join(json.NewEncoder(draft).Encode(c.revisions), draft.Close()); err != nil {
+	if err := errors.Join(gob.NewEncoder(draft).Encode(c.revisions), draft.Close()); err != nil {
 		return err
 	}
 	return os.Rename(draft.Name(), c.path)

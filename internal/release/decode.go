@@ -15,21 +15,24 @@ import (
 
 // decodedRecord is what a record lists, or why that cannot be told.
 type decodedRecord struct {
-	revision *revision
+	revision *cachedRevision
 	err      error
 }
 
 // fewReleases is the number of releases up to which their records are asked for by name.
 const fewReleases = 20
 
-// decode returns what each record of the sources lists. It reads only those that are not in the cache.
-func (s *Store) decode(ctx context.Context, sources []source) (map[stamp]decodedRecord, error) {
+// decode returns what each record of the sources lists, but for the unwanted. It reads only those that are not in the cache.
+func (s *Store) decode(ctx context.Context, sources []source, unwanted func(stamp) bool) (map[stamp]decodedRecord, error) {
 	s.cache.mu.Lock()
 	defer s.cache.mu.Unlock()
 	decoded := map[stamp]decodedRecord{}
 	for _, source := range sources {
 		missing := map[string]stamp{} // by UID
 		for _, stamp := range source.stamps {
+			if unwanted(stamp) {
+				continue
+			}
 			if cached := s.cache.get(stamp); cached != nil {
 				decoded[stamp] = decodedRecord{revision: cached}
 			} else if stamp.status != helm.StatusSuperseded {
@@ -42,7 +45,7 @@ func (s *Store) decode(ctx context.Context, sources []source) (map[stamp]decoded
 			return nil, err
 		}
 	}
-	s.cache.keepOnly(sets.KeySet(decoded))
+	s.cache.keepOnly(sources)
 	return decoded, nil
 }
 
@@ -66,11 +69,15 @@ func (s *Store) decodeMissing(ctx context.Context, source source, selector label
 			return
 		}
 		parsers.Go(func() error {
+			var cached *cachedRevision
 			parsed, err := parser{}.revision(&whole)
+			if err == nil {
+				cached = newCachedRevision(parsed)
+			}
 			mu.Lock()
 			defer mu.Unlock()
-			if into[listed] = (decodedRecord{parsed, err}); err == nil {
-				s.cache.put(whole.stamp, parsed)
+			if into[listed] = (decodedRecord{cached, err}); err == nil {
+				s.cache.put(whole.stamp, cached)
 			}
 			return nil
 		})

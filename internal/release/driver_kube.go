@@ -28,11 +28,13 @@ type kubeDriver struct {
 	client *cluster.Client
 	core   typedcorev1.CoreV1Interface
 	kind   kube.Kind
+	// notOlderThan, if set, is the resourceVersion from which on the server may answer a read of whole records from its cache.
+	notOlderThan string
 }
 
 func newKubeDrivers(client *cluster.Client) (secrets, configMaps kubeDriver, err error) {
 	core, err := typedcorev1.NewForConfig(client.Config())
-	return kubeDriver{client, core, kube.Secret}, kubeDriver{client, core, kube.ConfigMap}, err
+	return kubeDriver{client: client, core: core, kind: kube.Secret}, kubeDriver{client: client, core: core, kind: kube.ConfigMap}, err
 }
 
 func (d kubeDriver) stamp(namespace, name string, uid types.UID, resourceVersion string, set map[string]string) stamp {
@@ -61,6 +63,9 @@ func (d kubeDriver) record(m metav1.ObjectMeta, stored []byte) *record {
 
 func (d kubeDriver) records(ctx context.Context, namespace string, selector labels.Selector, trim func(*record)) ([]*record, error) {
 	options := metav1.ListOptions{LabelSelector: selector.String(), Limit: recordPageSize}
+	if d.notOlderThan != "" {
+		options.ResourceVersion, options.ResourceVersionMatch = d.notOlderThan, metav1.ResourceVersionMatchNotOlderThan
+	}
 	return cluster.Pages(ctx, options, func(ctx context.Context, options metav1.ListOptions) (page []*record, next string, err error) {
 		add := func(m metav1.ObjectMeta, stored []byte) {
 			r := d.record(m, stored)

@@ -45,8 +45,6 @@ func (s *Store) List(ctx context.Context, namespace string) ([]Listed, error) {
 	for records := range maps.Values(revisions) {
 		releases = append(releases, listed(records))
 	}
-	slices.SortFunc(releases, func(a, b Listed) int {
-		return cmp.Or(cmp.Compare(a.Namespace, b.Namespace), cmp.Compare(a.Name, b.Name))
-	})
+	slices.SortFunc(releases, func(a, b Listed) int { return a.Compare(b.ReleaseID) })
 	return releases, err
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -22,10 +23,11 @@ type Others struct {
 	wanted sets.Set[string]         // namespaces
 
 	releases   []*inventory.Inventory
+	sources    []source
+	listedAt   time.Time
 	listed     sets.Set[string] // the namespaces whose records could be listed; "" is all
 	everywhere bool             // every driver's records could be listed in all namespaces
-	decoded    bool             // releases has what those records list
-	stamps     sets.Set[stamp]
+	decoded    sets.Set[string] // the wanted namespaces that releases reflects
 	denials    []cluster.Gap
 	corrupt    []cluster.Gap
 }
@@ -37,23 +39,27 @@ func (s *Store) Others(except sets.Set[kube.ReleaseID]) *Others {
 
 // Want asks for the records of these namespaces to be decoded, and reports whether that is new.
 func (o *Others) Want(namespaces sets.Set[string]) bool {
-	if namespaces.Len() == 0 || (o.decoded && o.wanted.IsSuperset(namespaces)) {
+	if o.decoded.IsSuperset(namespaces) {
 		return false
 	}
 	o.wanted = o.wanted.Union(namespaces)
 	return true
 }
 
-// Inventories returns the releases, and the namespaces whose records have been decoded.
+// Inventories returns the releases, and the namespaces for which they are whole. Of a release that touches none of those,
+// it has only the name, the namespace and the charts.
 func (o *Others) Inventories() ([]*inventory.Inventory, sets.Set[string]) {
-	if !o.decoded {
-		return o.releases, nil
+	switch {
+	case o.decoded.Has(""):
+		return o.releases, o.listed
+	case o.listed.Has(""):
+		return o.releases, o.decoded
 	}
-	return o.releases, o.listed
+	return o.releases, o.listed.Intersection(o.decoded)
 }
 
 // Complete reports whether Inventories has the releases of every namespace, whichever driver stores them.
-func (o *Others) Complete() bool { return o.decoded && o.everywhere }
+func (o *Others) Complete() bool { return o.decoded.Has("") && o.everywhere }
 
 // Gaps returns the records that could not be listed or decoded.
 func (o *Others) Gaps() []cluster.Gap { return slices.Concat(o.denials, o.corrupt) }
@@ -73,27 +79,25 @@ type source struct {
 	stamps    []stamp
 }
 
+// justListed is how long a listing serves for decoding more of its records. Before a delete that rests on them, the engine lists again.
+const justListed = time.Second
+
 // Refresh lists the records of all namespaces or, where that is forbidden, of the store's own and the
 // wanted ones. When none has changed, it reads metadata only.
-func (o *Others) Refresh(ctx context.Context) error {
-	sources, err := o.list(ctx)
-	if err != nil {
-		return fmt.Errorf("reading the release records: %w", err)
-	}
-	stamps, decode := sets.New[stamp](), o.wanted.Len() > 0
-	for _, source := range sources {
-		stamps.Insert(source.stamps...)
-	}
-	if stamps.Equal(o.stamps) && o.decoded == decode {
-		return nil
+func (o *Others) Refresh(ctx context.Context) (err error) {
+	if wantsMore := !o.decoded.IsSuperset(o.wanted); !wantsMore || !o.everywhere || time.Since(o.listedAt) > justListed {
+		if o.sources, err = o.list(ctx); err != nil {
+			return fmt.Errorf("reading the release records: %w", err)
+		}
+		o.listedAt = time.Now()
 	}
 	var revisions map[stamp]decodedRecord
-	if decode {
-		if revisions, err = o.store.decode(ctx, sources); err != nil {
+	if o.wanted.Len() > 0 {
+		if revisions, err = o.store.decode(ctx, o.sources, o.excepted); err != nil {
 			return fmt.Errorf("reading the release records: %w", err)
 		}
 	}
-	o.stamps, o.decoded = stamps, decode
+	o.decoded = o.wanted
 	o.gather(revisions)
 	return nil
 }
@@ -103,13 +107,14 @@ func (o *Others) list(ctx context.Context) ([]source, error) {
 	var sources []source
 	var denials []cluster.Gap
 	listed, everywhere := sets.New[string](), true
+	o.everywhere = false // until this listing has succeeded
 	for i, driver := range o.store.others {
 		configured := i == 0
 		for _, namespace := range sets.List(o.wanted.Union(sets.New("", o.store.namespace))) {
 			stamps, err := currentStamps(ctx, driver, namespace, "")
 			switch {
 			case err == nil:
-				sources = append(sources, source{driver, namespace, slices.DeleteFunc(stamps, o.excepted)})
+				sources = append(sources, source{driver, namespace, stamps})
 				if configured {
 					listed.Insert(namespace)
 				}
@@ -135,24 +140,30 @@ func (o *Others) excepted(s stamp) bool {
 }
 
 func (o *Others) gather(revisions map[stamp]decodedRecord) {
-	types, releases := o.store.client.KnownTypes(), map[kube.ReleaseID]inventoryBuilder{}
+	byRelease := map[kube.ReleaseID][]stamp{}
+	for _, source := range o.sources {
+		for _, s := range source.stamps {
+			if !o.excepted(s) {
+				byRelease[s.storedAs()] = append(byRelease[s.storedAs()], s)
+			}
+		}
+	}
 	o.releases, o.corrupt = nil, nil
-	for _, s := range slices.SortedFunc(maps.Keys(o.stamps), func(a, b stamp) int {
-		return cmp.Or(cmp.Compare(a.ref.Namespace, b.ref.Namespace), cmp.Compare(a.release, b.release), cmp.Compare(a.revision, b.revision))
-	}) {
-		stored := s.storedAs()
-		if _, known := releases[stored]; !known {
-			releases[stored] = newInventory(s, types)
-			o.releases = append(o.releases, releases[stored].Inventory)
+	for _, id := range slices.SortedFunc(maps.Keys(byRelease), kube.ReleaseID.Compare) {
+		stamps, detail := byRelease[id], nameOnly
+		slices.SortFunc(stamps, func(a, b stamp) int { return cmp.Compare(a.revision, b.revision) })
+		for _, s := range stamps {
+			switch decoded := revisions[s]; {
+			case decoded.err != nil:
+				detail = max(detail, outline)
+				o.corrupt = append(o.corrupt, cluster.Gap{Resource: "release " + s.release, Namespace: s.ref.Namespace, Err: decoded.err})
+			case decoded.revision == nil:
+			case o.wanted.HasAny("", id.Namespace, decoded.revision.Namespace), o.wanted.HasAny(decoded.revision.Touches...):
+				detail = whole
+			default:
+				detail = max(detail, outline)
+			}
 		}
-		inventory := releases[stored]
-		inventory.Records.Insert(s.ref)
-		switch decoded := revisions[s]; {
-		case decoded.err != nil:
-			inventory.Corrupt = true
-			o.corrupt = append(o.corrupt, cluster.Gap{Resource: "release " + s.release, Namespace: s.ref.Namespace, Err: decoded.err})
-		case decoded.revision != nil:
-			inventory.add(decoded.revision, true, s.revision)
-		}
+		o.releases = append(o.releases, o.store.inventoryOf(stamps, revisions, detail))
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	helm "helm.sh/helm/v3/pkg/release"
+	"k8s.io/apimachinery/pkg/util/sets"
 )
 
 // revision is what one record lists. It holds no Secret's values, so it may be cached.
@@ -23,6 +24,26 @@ type storedHook struct {
 	Objects []entry            `json:"objects"`
 	Events  []helm.HookEvent   `json:"events"`
 	LastRun helm.HookExecution `json:"lastRun"`
+}
+
+// touches returns the namespaces, other than its own, in which the revision has or names an object.
+func (r *revision) touches() []string {
+	entries, namespaces := slices.Concat(r.Manifest, r.CRDFolder), sets.New[string]()
+	for _, hook := range r.Hooks {
+		entries = append(entries, hook.Objects...)
+	}
+	for _, e := range entries {
+		if namespaces.Insert(e.Ref.Namespace); e.Spec == nil {
+			continue
+		}
+		for _, pointer := range e.Spec.Pointers {
+			namespaces.Insert(pointer.Namespace)
+		}
+		for _, word := range e.Spec.Words {
+			namespaces.Insert(word.Namespace)
+		}
+	}
+	return sets.List(namespaces.Delete("", r.Namespace))
 }
 
 // revision parses the record's manifests.

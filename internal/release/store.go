@@ -69,6 +69,17 @@ func (s *Store) In(namespace string) *Store {
 	return &moved
 }
 
+// AsOf returns a store whose History may be as old as that resourceVersion of a record. The API server can then answer from
+// its cache, and need not decode every Secret in the namespace.
+func (s *Store) AsOf(resourceVersion string) *Store {
+	cached := *s
+	if driver, ok := s.driver.(kubeDriver); ok {
+		driver.notOlderThan = resourceVersion
+		cached.driver = driver
+	}
+	return &cached
+}
+
 // ValidateName returns an error if Helm would not accept the name for a release.
 func ValidateName(name string) error {
 	if err := chartutil.ValidateReleaseName(name); err != nil {

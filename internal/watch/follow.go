@@ -110,7 +110,7 @@ func (w *watcher) noteBegan(f *followed, seenAt time.Time) {
 // read makes a new inventory, which replaces that of the same release. It updates latest to what it has read,
 // and returns nil if the records have gone meanwhile.
 func (w *watcher) read(ctx context.Context, at place, latest *record) (*followed, error) {
-	history, err := w.readHistory(ctx, at)
+	history, err := w.readHistory(ctx, at, latest.resourceVersion)
 	if errors.Is(err, release.ErrNotFound) {
 		return nil, nil
 	} else if err != nil {
@@ -145,11 +145,12 @@ func (w *watcher) read(ctx context.Context, at place, latest *record) (*followed
 }
 
 // readHistory discovers again if the release has a kind that is not known, because its scope decides where its objects are.
-func (w *watcher) readHistory(ctx context.Context, at place) (*release.History, error) {
+func (w *watcher) readHistory(ctx context.Context, at place, asOf string) (*release.History, error) {
 	store, err := release.Open(w.client, at.Namespace, string(at.Driver), "")
 	if err != nil {
 		return nil, err
 	}
+	store = store.AsOf(asOf)
 	w.decoding <- struct{}{}
 	defer func() { <-w.decoding }()
 	unserved := func(history *release.History) int {

@@ -8,8 +8,6 @@ import (
 	"path/filepath"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-
-	"github.com/helm-tidy/helm-tidy/internal/lab"
 )
 
 const (
@@ -36,7 +34,7 @@ func (b *bench) crowd(ctx context.Context) error {
 		return func() error {
 			all := make([]measurement, 5)
 			for i := range all {
-				namespace, err := b.installSmall(ctx, releases)
+				namespace, err := b.installSmall(ctx, smallChart, releases)
 				if err != nil {
 					return err
 				}
@@ -71,19 +69,25 @@ func (b *bench) timePlugin(ctx context.Context, args ...string) (measurement, er
 		return measurement{}, err
 	}
 	defer os.RemoveAll(cache)
-	cmd := exec.Command(b.Binary(), args...)
-	m, err := b.measure(ctx, 0, func(kubeconfig string) error {
+	return b.timeWithCache(ctx, cache, args...)
+}
+
+func (b *bench) timeWithCache(ctx context.Context, cache string, args ...string) (measurement, error) {
+	var peak int
+	cmd := exec.CommandContext(ctx, b.Binary(), args...)
+	m, err := b.measure(ctx, 0, func(kubeconfig string) (err error) {
 		cmd.Env = append(withKubeconfig(cmd, b.Helm, kubeconfig).Env, "HELM_CACHE_HOME="+cache)
-		return lab.RunQuietly(ctx, cmd)
+		peak, err = runForPeakMB(cmd, 0)
+		return err
 	})
 	if err == nil {
-		m.cpu = cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
+		m.cpu, m.peakMB = cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime(), peak
 	}
 	return m, err
 }
 
 // installSmall installs app0, app1 and so on in a new namespace, and waits for their pods.
-func (b *bench) installSmall(ctx context.Context, releases int) (string, error) {
+func (b *bench) installSmall(ctx context.Context, template string, releases int) (string, error) {
 	b.namespaces++
 	namespace := fmt.Sprintf("bench%d", b.namespaces)
 	chart, err := os.MkdirTemp("", "helm-tidy-bench-")
@@ -95,7 +99,7 @@ func (b *bench) installSmall(ctx context.Context, releases int) (string, error) 
 		return firstError(
 			func() error { return os.Mkdir(filepath.Join(chart, "templates"), 0o700) },
 			func() error {
-				return os.WriteFile(filepath.Join(chart, "templates", "all.yaml"), []byte(smallChart), 0o600)
+				return os.WriteFile(filepath.Join(chart, "templates", "all.yaml"), []byte(template), 0o600)
 			},
 			func() error {
 				return os.WriteFile(filepath.Join(chart, "Chart.yaml"), []byte("{apiVersion: v2, name: small, version: 1.0.0}"), 0o600)
@@ -116,7 +120,7 @@ func (b *bench) installSmall(ctx context.Context, releases int) (string, error) 
 func (b *bench) chain(ctx context.Context) error {
 	fmt.Print("\n## An owner chain, with `--gc-wait 0`\n\n| Depth | Command ends, s | CPU, s | Requests |\n|---|--:|--:|--:|\n")
 	for _, depth := range []int{50, 500} {
-		namespace, err := b.installSmall(ctx, 1)
+		namespace, err := b.installSmall(ctx, smallChart, 1)
 		if err != nil {
 			return err
 		}

@@ -36,7 +36,7 @@ func (b *bench) growEstate(ctx context.Context, to int) error {
 	from := b.estate
 	b.estate = to
 	for release := from; release < to; release += releasesPerNamespace {
-		if _, err := b.create(ctx, namespaces, "", "{apiVersion: v1, kind: Namespace, metadata: {name: "+estateNamespace(release)+"}}"); err != nil {
+		if err := b.createNamespace(ctx, estateNamespace(release)); err != nil {
 			return err
 		}
 	}
@@ -46,7 +46,7 @@ func (b *bench) growEstate(ctx context.Context, to int) error {
 			if revision == revisions {
 				status = helm.StatusDeployed
 			}
-			if err := b.storeRecord(ctx, estateRecord(from+i, revision, status)); err != nil {
+			if err := b.storeRecord(ctx, estateRecord(estateNamespace(from+i), from+i, revision, status, componentsPerRelease)); err != nil {
 				return err
 			}
 		}
@@ -54,15 +54,15 @@ func (b *bench) growEstate(ctx context.Context, to int) error {
 	})
 }
 
-// estateRecord has 16 objects, a hook and the chart's templates, which come to about 45 kB of JSON.
-func estateRecord(release, revision int, status helm.Status) *helm.Release {
+// estateRecord has a hook, the chart's templates, and four objects for each component, which come to about 11 kB of JSON.
+func estateRecord(namespace string, release, revision int, status helm.Status, components int) *helm.Release {
 	name, now := estateRelease(release), helmtime.Time{Time: time.Now()}
 	var manifest strings.Builder
-	for component := range componentsPerRelease {
+	for component := range components {
 		fmt.Fprintf(&manifest, componentTemplate, fmt.Sprintf("%s-part%d", name, component), name, revision, strings.Repeat("    setting: value\n", 100))
 	}
 	return &helm.Release{
-		Name: name, Namespace: estateNamespace(release), Version: revision, Manifest: manifest.String(),
+		Name: name, Namespace: namespace, Version: revision, Manifest: manifest.String(),
 		Info: &helm.Info{Status: status, FirstDeployed: now, LastDeployed: now},
 		Chart: &chart.Chart{
 			Metadata:  &chart.Metadata{Name: "application", Version: "1.0.0", APIVersion: "v2"},

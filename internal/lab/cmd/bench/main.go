@@ -20,10 +20,13 @@ type part struct {
 	run  func(*bench, context.Context) error
 }
 
+func (p part) String() string { return p.name }
+
 // The last four leave the cluster larger, or without a collector.
 var parts = []part{
 	{"render", (*bench).render}, {"small", (*bench).small}, {"large", (*bench).large}, {"remote", (*bench).remote},
-	{"chain", (*bench).chain}, {"journal", (*bench).journal}, {"crowd", (*bench).crowd}, {"crds", (*bench).crds}, {"watch", (*bench).watch}, {"sweep", (*bench).sweep},
+	{"chain", (*bench).chain}, {"journal", (*bench).journal}, {"neighbours", (*bench).neighbours}, {"together", (*bench).together},
+	{"crowd", (*bench).crowd}, {"crds", (*bench).crds}, {"watch", (*bench).watch}, {"sweep", (*bench).sweep},
 }
 
 type bench struct {
@@ -41,7 +44,7 @@ func run(ctx context.Context) (err error) {
 	chosen := os.Args[1:]
 	for _, name := range chosen {
 		if !slices.ContainsFunc(parts, func(p part) bool { return p.name == name }) {
-			return fmt.Errorf("%q is not a part: choose from render, small, large, remote, chain, journal, crowd, crds, watch and sweep", name)
+			return fmt.Errorf("%q is not a part: choose from %v", name, parts)
 		}
 	}
 	rig, err := lab.StartRig(ctx, lab.ClusterOptions{Kubernetes: lab.Kubernetes134})

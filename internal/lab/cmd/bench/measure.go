@@ -22,6 +22,7 @@ type measurement struct {
 	time     time.Duration // until the work returned
 	empty    time.Duration // until nothing was left, for an uninstall
 	cpu      time.Duration // of the plugin, where it is run without Helm
+	peakMB   int           // likewise
 	requests int
 }
 

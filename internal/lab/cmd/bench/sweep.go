@@ -45,7 +45,7 @@ func (b *bench) sweep(ctx context.Context) error {
 		}{{"scan -A", 2}, {"sweep -A --min-age 0 --max-deletes " + strconv.Itoa(dangling), 0}} {
 			var peak int
 			m, err := b.measure(ctx, 0, func(kubeconfig string) (err error) {
-				peak, err = b.peakMB(ctx, kubeconfig, c.code, strings.Fields(c.line)...)
+				peak, err = runForPeakMB(withKubeconfig(exec.CommandContext(ctx, b.Binary(), strings.Fields(c.line)...), b.Helm, kubeconfig), c.code)
 				return err
 			})
 			if err != nil {
@@ -61,7 +61,7 @@ func (b *bench) sweep(ctx context.Context) error {
 func (b *bench) litter(ctx context.Context, batch, sound, dead int) error {
 	namespace := func(i int) string { return fmt.Sprintf("litter%d-%d", batch, i%litterNamespaces) }
 	for i := range litterNamespaces {
-		if _, err := b.create(ctx, namespaces, "", "{apiVersion: v1, kind: Namespace, metadata: {name: "+namespace(i)+"}}"); err != nil {
+		if err := b.createNamespace(ctx, namespace(i)); err != nil {
 			return err
 		}
 		err := until(ctx, "a ServiceAccount", 50*time.Millisecond, func(ctx context.Context) (bool, error) {
@@ -99,10 +99,8 @@ spec: {containers: [{name: main, image: app}]}`, name, j, owner))
 	})
 }
 
-// peakMB runs the binary and watches /proc, because a child's rusage starts from its parent's peak.
-// Where there is no /proc, it returns 0.
-func (b *bench) peakMB(ctx context.Context, kubeconfig string, code int, args ...string) (int, error) {
-	cmd := withKubeconfig(exec.CommandContext(ctx, b.Binary(), args...), b.Helm, kubeconfig)
+// runForPeakMB watches /proc, because a child's rusage starts from its parent's peak. Where there is no /proc, it returns 0.
+func runForPeakMB(cmd *exec.Cmd, code int) (int, error) {
 	var output strings.Builder
 	cmd.Stdout, cmd.Stderr = &output, &output
 	if err := cmd.Start(); err != nil {
@@ -114,7 +112,7 @@ func (b *bench) peakMB(ctx context.Context, kubeconfig string, code int, args ..
 		select {
 		case err := <-ended:
 			if cmd.ProcessState.ExitCode() != code {
-				return 0, errors.Join(fmt.Errorf("helm-tidy %s should exit %d:\n%s", args[0], code, &output), err)
+				return 0, errors.Join(fmt.Errorf("helm-tidy %s should exit %d:\n%s", cmd.Args[1], code, &output), err)
 			}
 			return peak, nil
 		case <-time.After(10 * time.Millisecond):
