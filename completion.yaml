@@ -4,6 +4,7 @@ commands:
   - name: install
   - name: patches
   - name: post-render
+  - name: prune
   - name: scan
   - name: sweep
   - name: template

@@ -36,7 +36,7 @@ func (r *run) advise(ctx context.Context, history *release.History, options Opti
 	case history.Uninstalled():
 		r.warn(fmt.Sprintf("--description has no effect on %q, which was uninstalled already.", name))
 	}
-	if options.DeleteAbandoned {
+	if options.DeleteAbandoned && !history.Uninstalled() {
 		r.warn(fmt.Sprintf("--delete-abandoned has no effect on %q, which has a record.", name))
 	}
 }

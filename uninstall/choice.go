@@ -81,21 +81,10 @@ func (c *connection) describeChoice(o Options) string {
 // the records whose labels pass. One that cannot be decoded is returned too, so that its error is reported.
 func (c *connection) choose(ctx context.Context, options Options, draft *report.Draft) ([]*queued, error) {
 	draft.Choice = c.describeChoice(options)
-	namespace := c.Namespace
-	if options.AllNamespaces {
-		namespace = ""
-	}
-	listed, err := c.store.List(ctx, namespace)
+	queue, err := c.withLabels(ctx, options)
 	if err != nil {
-		return nil, fmt.Errorf("listing the releases: %w", err)
+		return nil, err
 	}
-	var queue []*queued
-	for _, found := range listed {
-		if options.passesLabels(found) {
-			queue = append(queue, c.newQueued(found.Namespace, found.Name))
-		}
-	}
-	c.readRecords(ctx, queue)
 	queue = slices.DeleteFunc(queue, func(q *queued) bool {
 		if q.err != nil {
 			return errors.Is(q.err, release.ErrNotFound)
@@ -115,6 +104,25 @@ func (c *connection) choose(ctx context.Context, options Options, draft *report.
 		return rank[a.runsHooks(options)] - rank[b.runsHooks(options)]
 	})
 	c.announce(queue, options, draft)
+	return queue, nil
+}
+
+// withLabels reads the records of the releases whose labels pass the choice.
+func (c *connection) withLabels(ctx context.Context, options Options) (queue []*queued, err error) {
+	namespace := c.Namespace
+	if options.AllNamespaces {
+		namespace = ""
+	}
+	listed, err := c.store.List(ctx, namespace)
+	if err != nil {
+		return nil, fmt.Errorf("listing the releases: %w", err)
+	}
+	for _, found := range listed {
+		if options.passesLabels(found) {
+			queue = append(queue, c.newQueued(found.Namespace, found.Name))
+		}
+	}
+	c.readRecords(ctx, queue)
 	return queue, nil
 }
 

@@ -39,7 +39,12 @@ func (c *connection) uninstallCommand(name string, o Options) hint.Command {
 func (c *connection) sweepCommand(o SweepOptions) hint.Command {
 	command := c.tidy(strings.TrimSpace("sweep "+o.Release), o.AllNamespaces).
 		When(o.Jobs, "--jobs").When(o.OldestFirst, "--oldest-first").When(o.Selector != "", "-l "+hint.Quote(o.Selector)).
+		When(o.DeleteGenerated, "--delete-generated").When(o.DeleteCRDs, "--delete-crds").When(o.DeleteAll, "--delete-all").
 		When(o.Release == "" || o.MinAge > 0, "--min-age "+o.MinAge.String()).
 		When(o.MaxDeletes != DefaultMaxDeletes, "--max-deletes "+strconv.Itoa(o.MaxDeletes))
 	return withCommon(command, o.Common)
+}
+
+func (c *connection) pruneCommand(name string, o PruneOptions) hint.Command {
+	return withCommon(c.tidy("prune "+name, false).When(o.MinAge > 0, "--min-age "+o.MinAge.String()), o.Common)
 }

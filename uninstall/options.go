@@ -1,6 +1,6 @@
 // Package uninstall removes Helm releases, and what they leave behind, and reports the proof.
 //
-// Run, Sweep and Scan return a Report whatever happens, because a run that fails may already have
+// Run, Prune, Sweep and Scan return a Report whatever happens, because a run that fails may already have
 // deleted things. Report.Err has the failure, and Report.ExitCode the verdict.
 package uninstall
 
@@ -9,13 +9,12 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 	"time"
 
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/labels"
 	"k8s.io/client-go/rest"
-
-	"github.com/helm-tidy/helm-tidy/internal/release"
 )
 
 // Target is where to work.
@@ -114,7 +113,7 @@ const DefaultMaxDeletes = 1000
 // SweepOptions are the arguments and flags of `helm tidy sweep`.
 type SweepOptions struct {
 	Common
-	Release       string // empty for all that the collector owes
+	Release       string // NAME or NAMESPACE/NAME; empty for all that the collector owes
 	AllNamespaces bool
 	Jobs          bool
 	Selector      string // narrows Jobs
@@ -122,6 +121,8 @@ type SweepOptions struct {
 	MaxDeletes    int // zero allows none
 	Event         bool
 	OldestFirst   bool
+	// These are for the marked objects of Release.
+	DeleteGenerated, DeleteCRDs, DeleteAll bool
 }
 
 func notNegative(flag string, value time.Duration) error {
@@ -151,7 +152,7 @@ func (o Options) validate(releases []string) error {
 	}
 	errs = append(errs, o.validateChoice(releases))
 	for _, name := range releases {
-		errs = append(errs, release.ValidateName(name))
+		errs = append(errs, validateName(name))
 	}
 	return errors.Join(errs...)
 }
@@ -174,7 +175,13 @@ func (o SweepOptions) validate() error {
 		errs = append(errs, errors.New("--delete-abandoned needs a release's name; `helm tidy scan` lists the releases that have abandoned objects"))
 	}
 	if o.Release != "" {
-		errs = append(errs, release.ValidateName(o.Release))
+		errs = append(errs, validateName(o.Release))
+	}
+	if (o.DeleteGenerated || o.DeleteCRDs || o.DeleteAll) && o.Release == "" {
+		errs = append(errs, errors.New("--delete-all, --delete-crds and --delete-generated need a release's name; `helm tidy scan` lists the releases that have left something"))
+	}
+	if strings.Contains(o.Release, "/") && o.AllNamespaces {
+		errs = append(errs, fmt.Errorf("%q names a namespace, so it cannot go with -A", o.Release))
 	}
 	return errors.Join(errs...)
 }

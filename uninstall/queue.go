@@ -74,18 +74,24 @@ func (c *connection) readRecords(ctx context.Context, queue []*queued) {
 	})
 }
 
-// readNamed refuses the whole call if one of the releases is protected.
-func (c *connection) readNamed(ctx context.Context, names []string, options Options) (queue []*queued, err error) {
+// named returns each of the releases once, with its records.
+func (c *connection) named(ctx context.Context, names []string) (queue []*queued) {
 	for _, name := range names {
-		if !slices.ContainsFunc(queue, func(q *queued) bool { return q.name == name }) {
-			queue = append(queue, c.newQueued(c.Namespace, name))
+		if id := place(name, c.Namespace); !slices.ContainsFunc(queue, func(q *queued) bool { return q.stored() == id }) {
+			queue = append(queue, c.newQueued(id.Namespace, id.Name))
 		}
 	}
 	c.readRecords(ctx, queue)
+	return queue
+}
+
+// readNamed refuses the whole call if one of the releases is protected.
+func (c *connection) readNamed(ctx context.Context, names []string, options Options) (queue []*queued, err error) {
+	queue = c.named(ctx, names)
 	for _, q := range queue {
 		if q.history != nil && q.history.Labels().Protected && !options.AllowProtected {
 			err = errors.Join(err, fmt.Errorf("release %q is protected by the label %s; nothing was changed. To uninstall it all the same, run: %s",
-				q.name, track.Protect, c.uninstallCommand(q.name, options).With("--allow-protected")))
+				q.name, track.Protect, q.uninstallCommand(q.name, options).With("--allow-protected")))
 		}
 	}
 	return queue, err

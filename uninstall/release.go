@@ -80,15 +80,16 @@ func (c *connection) newUninstall(history *release.History, options Options) *ru
 		DeleteCRDs: options.DeleteCRDs || all, DeleteNamespace: options.DeleteNamespace || all, DeleteWebhooks: options.DeleteWebhooks || all,
 		DeleteGenerated: options.DeleteGenerated || all, DeleteKeptCRDs: all, ConfinedTo: options.confinement(history.StorageNamespace),
 	}}
+	reach := engine.ReleaseReach(history.Inventory, c.client.Types())
 	if history.Uninstalled() {
-		task.Mode = rule.KeptHistory
+		task.Mode, task.DeleteAbandoned, reach = rule.KeptHistory, options.DeleteAbandoned, reach.AndMarked()
 	}
 	record := history.Record()
 	if options.NoHooks {
 		record.Hooks = nil
 	}
 	r := c.newRun(engine.Config{
-		Task: task, Reach: engine.ReleaseReach(history.Inventory, c.client.Types()), Record: record,
+		Task: task, Reach: reach, Record: record, Marks: true,
 		Others:        c.store.Others(c.pretended.releases().Insert(kube.ReleaseID{Name: history.Name, Namespace: history.StorageNamespace})),
 		CollectorWait: options.GCWait,
 	}, common, c.uninstallCommand(history.Name, options))

@@ -26,6 +26,8 @@ const (
 	// SkipUntrusted is for a release that AllNamespaces may not take on its record's word.
 	SkipUntrusted SkipReason = "untrusted"
 	SkipBadTTL    SkipReason = "bad-ttl"
+	// SkipBusy is for a release that Prune has chosen, and that is pending or being uninstalled.
+	SkipBusy SkipReason = "busy"
 	// SkipChanged is for a release that was chosen, and no longer met the choice when its turn came.
 	SkipChanged SkipReason = "changed"
 )
@@ -56,6 +58,12 @@ const (
 	// ByTidy is the rest.
 	ByTidy = engine.ByTidy
 )
+
+// Litter sums up what a scan has found of one release.
+type Litter = report.Litter
+
+// Pending is a release that a scan has found stuck in one of Helm's pending states.
+type Pending = report.Pending
 
 // NotChecked is a part of the cluster that could not be read.
 type NotChecked = report.NotChecked

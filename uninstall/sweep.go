@@ -29,17 +29,12 @@ func Sweep(ctx context.Context, target Target, options SweepOptions) *Report {
 	return &draft.Report
 }
 
-// Scan lists what Sweep would remove, whatever its age or number, and changes nothing.
-func Scan(ctx context.Context, target Target, options SweepOptions) *Report {
-	options.DryRun, options.MinAge, options.MaxDeletes = true, 0, DefaultMaxDeletes
-	draft := sweep(ctx, target, options, true)
-	draft.AsScan()
-	return &draft.Report
-}
-
 func sweep(ctx context.Context, target Target, options SweepOptions, scan bool) *report.Draft {
 	if err := options.validate(); err != nil {
 		return report.New().Fail(err).Close()
+	}
+	if id := place(options.Release, target.Namespace); options.Release != "" {
+		options.Release, target.Namespace = id.Name, id.Namespace
 	}
 	ctx, cancel := withTimeout(ctx, options.Timeout)
 	defer cancel()
@@ -52,11 +47,14 @@ func sweep(ctx context.Context, target Target, options SweepOptions, scan bool) 
 			return report.New().Fail(err).Close()
 		}
 	}
-	config := engine.Config{Task: plan.Task{Mode: rule.SweepAll, Options: facts.Options{ListLitter: scan}}}
+	config := engine.Config{Task: plan.Task{Mode: rule.SweepAll, Options: facts.Options{ListLitter: scan && options.Release == ""}}}
 	s := c.newSweeper(options, config, c.sweepCommand(options))
 	s.unbounded = scan
 	c.progress(Progress{Message: s.scope(), Notice: true})
 	draft := s.conclude(ctx, s.sweep(ctx))
+	if config.Task.ListLitter && draft.Err() == nil {
+		s.listLitter(ctx, draft)
+	}
 	if options.Event {
 		s.recordEvents(ctx, draft)
 	}
@@ -69,7 +67,8 @@ type sweeper struct {
 	options   SweepOptions
 	others    *release.Others
 	unbounded bool
-	refused   error // for --max-deletes
+	refused   error  // for --max-deletes
+	advise    func() // if set, is called once there is a plan
 }
 
 // newSweeper fills in the rest of the config.
@@ -95,6 +94,13 @@ func (c *connection) newSweeper(options SweepOptions, config engine.Config, comm
 		id := kube.ReleaseID{Name: options.Release, Namespace: namespace}
 		config.Task.Mode, config.Task.Release = rule.SweepRelease, &inventory.Inventory{ReleaseID: id, StorageNamespace: namespace}
 		config.Record.Check = release.Absent{Store: c.store, ID: id, StorageNamespace: namespace}.Check
+		config.Marks, config.Reach = true, config.Reach.AndMarked()
+		config.Task.DeleteGenerated, config.Task.DeleteCRDs = options.DeleteGenerated || options.DeleteAll, options.DeleteCRDs || options.DeleteAll
+		config.Task.DeleteKeptCRDs, options.DeleteData = options.DeleteAll, options.DeleteData || options.DeleteAll
+	}
+	if config.Task.ListLitter {
+		config.Task.ClaimsIn, config.Reach = namespace, config.Reach.AndVolumes()
+		others.Want(sets.New(namespace))
 	}
 	if config.Task.DeleteNamespace {
 		config.Reach = config.Reach.AndNamed(kube.Ref{Kind: kube.Namespace, Name: namespace})
@@ -123,6 +129,9 @@ func (s *sweeper) scope() string {
 	if s.options.Release != "" {
 		what = fmt.Sprintf("the leftovers of release %q", s.options.Release)
 	}
+	if s.engine.Task.ListLitter {
+		what = "what releases and the garbage collector have left"
+	}
 	if s.options.DeleteAbandoned {
 		what += ", and for its abandoned objects in the whole cluster"
 	}
@@ -146,6 +155,9 @@ func (s *sweeper) sweep(ctx context.Context) error {
 	}
 	if err := s.survey(ctx); err != nil {
 		return err
+	}
+	if s.advise != nil {
+		s.advise()
 	}
 	s.adviseOfConsequences(ctx)
 	if err := s.applyCap(ctx); err != nil {

@@ -10,7 +10,7 @@ import (
 	"github.com/helm-tidy/helm-tidy/internal/report"
 )
 
-// Run uninstalls the named releases or, with no names, those that the options choose. Each goes before those that it
+// Run uninstalls the releases, each named NAME or NAMESPACE/NAME, or, with no names, those that the options choose. Each goes before those that it
 // needs, such as its operator's, and the others go at the same time. A release that does not go holds back only those.
 func Run(ctx context.Context, target Target, options Options, releases ...string) *Report {
 	draft := report.New()
@@ -30,7 +30,11 @@ func uninstallEach(ctx context.Context, target Target, options Options, releases
 	if err != nil {
 		return err
 	}
-	inRounds(ctx, queue, func(ctx context.Context, q *queued) { q.draft = q.takeTurn(ctx, options) })
+	inRounds(ctx, queue, func(ctx context.Context, q *queued) {
+		if q.draft = q.takeTurn(ctx, options); options.AllNamespaces || q.Namespace != c.Namespace {
+			q.draft.InNamespace(q.Namespace)
+		}
+	})
 	for _, q := range queue {
 		draft.Merge(q.draft)
 	}
@@ -75,9 +79,6 @@ func (q *queued) takeTurn(ctx context.Context, options Options) *report.Draft {
 			}
 		}
 		q.pretended.add(q.stored(), planned)
-	}
-	if options.AllNamespaces {
-		draft.InNamespace(q.Namespace)
 	}
 	return draft
 }

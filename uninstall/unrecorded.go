@@ -11,9 +11,9 @@ import (
 	"github.com/helm-tidy/helm-tidy/internal/engine"
 	"github.com/helm-tidy/helm-tidy/internal/hint"
 	"github.com/helm-tidy/helm-tidy/internal/kube"
+	"github.com/helm-tidy/helm-tidy/internal/optin"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
-	"github.com/helm-tidy/helm-tidy/internal/reason"
 	"github.com/helm-tidy/helm-tidy/internal/report"
 )
 
@@ -21,18 +21,11 @@ import (
 func (c *connection) uninstallWithoutRecord(ctx context.Context, name string, options Options) *report.Draft {
 	config := engine.Config{Task: plan.Task{Options: facts.Options{Cascade: propagation[options.Cascade]}}, CollectorWait: options.GCWait}
 	config.Task.DeleteNamespace = c.namespaceWasDeleted(ctx, name, options)
-	common := options.Common
-	common.DeleteData = common.DeleteData || options.DeleteAll
-	s := c.newSweeper(SweepOptions{Common: common, Release: name, MaxDeletes: DefaultMaxDeletes}, config, c.uninstallCommand(name, options))
-	ignored := hint.Command{}.When(options.DeleteCRDs, "--delete-crds").When(options.DeleteNamespace && !config.Task.DeleteNamespace, "--delete-namespace").
-		When(options.DeleteWebhooks, "--delete-webhooks").When(options.KeepHistory, "--keep-history").When(options.Description != "", "--description").
-		When(options.DeleteGenerated, "--delete-generated").When(options.Chart != "", "--chart").When(options.AllowCollateral, "--allow-collateral")
-	if len(ignored) > 0 {
-		s.warn(fmt.Sprintf("Release %q has no record, so %s can have no effect.", name, strings.Join(ignored, " and ")))
-	}
-	if options.DeleteAll {
-		s.warn(fmt.Sprintf("Release %q has no record, so --delete-all means no more than --delete-data.", name))
-	}
+	s := c.newSweeper(SweepOptions{
+		Common: options.Common, Release: name, MaxDeletes: DefaultMaxDeletes,
+		DeleteGenerated: options.DeleteGenerated, DeleteCRDs: options.DeleteCRDs, DeleteAll: options.DeleteAll,
+	}, config, c.uninstallCommand(name, options))
+	s.advise = func() { s.warnOfIgnoredFlags(options) }
 	err := s.sweep(ctx)
 	notFound := err == nil && !s.engine.Phase().DeletesBegun() && s.pending() == 0
 	if notFound && !options.IgnoreNotFound {
@@ -41,6 +34,20 @@ func (c *connection) uninstallWithoutRecord(ctx context.Context, name string, op
 	draft := s.conclude(ctx, err)
 	draft.Releases[0].NotFound = notFound
 	return draft
+}
+
+// warnOfIgnoredFlags names those that need a record, or a mark in its place.
+func (s *sweeper) warnOfIgnoredFlags(options Options) {
+	unmarked := !slices.ContainsFunc(s.engine.Plan().Verdicts, func(v *plan.Verdict) bool { return v.Left != nil })
+	ignored := hint.Command{}.When(options.DeleteCRDs && unmarked, "--delete-crds").When(options.DeleteNamespace && !s.engine.Task.DeleteNamespace, "--delete-namespace").
+		When(options.DeleteWebhooks, "--delete-webhooks").When(options.KeepHistory, "--keep-history").When(options.Description != "", "--description").
+		When(options.DeleteGenerated && unmarked, "--delete-generated").When(options.Chart != "", "--chart").When(options.AllowCollateral, "--allow-collateral")
+	if len(ignored) > 0 {
+		s.warn(fmt.Sprintf("Release %q has no record, so %s can have no effect.", s.release.Name, strings.Join(ignored, " and ")))
+	}
+	if options.DeleteAll && unmarked {
+		s.warn(fmt.Sprintf("Release %q has no record, so --delete-all means no more than --delete-data.", s.release.Name))
+	}
 }
 
 // namespaceWasDeleted reports whether the namespace is terminating, and is one that this uninstall would have deleted.
@@ -75,9 +82,17 @@ func (s *sweeper) notFound() error {
 	if len(elsewhere) > 0 {
 		message += "; a release of that name is in " + hint.Enumerate(elsewhere, 3)
 	}
-	if abandoned := slices.DeleteFunc(slices.Clone(s.engine.Plan().Verdicts), func(v *plan.Verdict) bool { return v.Reason != reason.Abandoned }); len(abandoned) > 0 {
+	var flags optin.Flags
+	left := slices.DeleteFunc(slices.Clone(s.engine.Plan().Verdicts), func(v *plan.Verdict) bool { return v.Flags == 0 })
+	for _, v := range left {
+		flags |= v.Flags
+	}
+	if flags.Has(optin.Abandoned) {
+		flags = optin.Abandoned // its data is a second decision
+	}
+	if len(left) > 0 {
 		message += fmt.Sprintf("; its record has gone, but it has left %s behind. To remove what it left, run: %s",
-			engine.CountKinds(abandoned, func(v *plan.Verdict) kube.Ref { return v.Ref }), s.command.With("--delete-abandoned"))
+			engine.CountKinds(left, func(v *plan.Verdict) kube.Ref { return v.Ref }), s.command.With(flags.Names()...))
 	}
 	return errors.New(message)
 }

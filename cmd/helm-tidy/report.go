@@ -42,7 +42,11 @@ func addLookFlags(flags *pflag.FlagSet, o *uninstall.Common) {
 
 func addDeleteFlags(flags *pflag.FlagSet, o *uninstall.Common) {
 	addDryRunFlag(flags, &o.DryRun, "show the plan and change nothing")
-	flags.BoolVar(&o.DeleteAbandoned, "delete-abandoned", false, "if the release has no record, remove the objects that Helm annotated for it")
+	flags.BoolVar(&o.DeleteAbandoned, "delete-abandoned", false, "if the release is not installed, remove the objects that Helm annotated for it")
+	addStuckFlags(flags, o)
+}
+
+func addStuckFlags(flags *pflag.FlagSet, o *uninstall.Common) {
 	flags.BoolVar(&o.ForcePods, "force-pods", false, "force-delete the pods to be removed that are past their grace period")
 	flags.StringArrayVar(&o.RemoveFinalizers, "remove-finalizer", nil, "take the finalizer `NAME` off the objects to be removed that are stuck on it (repeatable)")
 }
@@ -58,7 +62,7 @@ func (r *reporter) run(cmd *cobra.Command, do func(uninstall.Target) *uninstall.
 	}
 	meter.Close()
 
-	if err := r.print(cmd, report); err != nil {
+	if err := r.print(cmd, report, meter.Warnings()); err != nil {
 		return err
 	}
 	return exit(report.ExitCode(), report.Err())
@@ -72,12 +76,12 @@ func exit(code int, err error) error {
 	return exitCode(code)
 }
 
-func (r *reporter) print(cmd *cobra.Command, report *uninstall.Report) error {
+func (r *reporter) print(cmd *cobra.Command, report *uninstall.Report, shown []string) error {
 	out := cmd.OutOrStdout()
 	if r.format != ui.Text {
 		return ui.Encode(out, r.format, report)
 	}
-	summary := ui.Summary{Palette: r.color.Palette(out), Verbose: r.verbose, Width: ui.Width(out)}
+	summary := ui.Summary{Palette: r.color.Palette(out), Verbose: r.verbose, Width: ui.Width(out), Shown: shown, Now: time.Now()}
 	if !r.allNamespaces {
 		summary.Namespace = r.Namespace()
 	}

@@ -56,7 +56,7 @@ nothing of anyone else's was touched.`,
 		flags.Lookup(name).Hidden = true // accepted because Helm has them
 	}
 
-	root.AddCommand(newUninstallCommand(g), newScanCommand(g), newSweepCommand(g), newDoctorCommand(g), newWatchCommand(g), newVerifyCommand(g), newVersionCommand())
+	root.AddCommand(newUninstallCommand(g), newScanCommand(g), newSweepCommand(g), newPruneCommand(g), newDoctorCommand(g), newWatchCommand(g), newVerifyCommand(g), newVersionCommand())
 	addRenderCommands(root, g.EnvSettings)
 	cobra.CheckErr(root.RegisterFlagCompletionFunc("namespace", g.completeNamespaces))
 	groupHelp(root)

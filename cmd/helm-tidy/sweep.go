@@ -19,13 +19,16 @@ func newSweepCommand(g *globals) *cobra.Command {
 are all confirmed gone, and objects stuck in foreground deletion. That is safe
 to run unattended.
 
-With a name, look at that release alone, which must already be uninstalled, and
-also remove the finished, ownerless Pods and Jobs that have its tracking label.
-Those that still run need --delete-abandoned, as they may be orphans on purpose.
+With a name, look at that release alone, which must already be uninstalled. Also
+remove its hooks, and the finished, ownerless Pods and Jobs that have its
+tracking label. With a --delete-* flag, remove what its uninstall kept.
 
 The exit codes are those of 'helm tidy uninstall'.`,
 		Example: `  # After a plain 'helm uninstall shop'
   helm tidy sweep shop -n demo
+
+  # A month later, its data too
+  helm tidy sweep shop -n demo --delete-data
 
   # Every night, in the whole cluster, with the Jobs that succeeded a day ago
   helm tidy sweep -A --jobs --min-age 24h`,
@@ -43,7 +46,10 @@ The exit codes are those of 'helm tidy uninstall'.`,
 	flags.IntVar(&o.MaxDeletes, "max-deletes", uninstall.DefaultMaxDeletes, "refuse, and delete nothing, if there is more than this to delete")
 	flags.BoolVar(&o.OldestFirst, "oldest-first", false, "with --jobs, take the oldest Jobs that fit into --max-deletes, instead of refusing")
 	flags.BoolVar(&o.Event, "event", false, "record a Kubernetes Event in each namespace where something was removed, and for a refusal")
-	groupFlags(cmd, "What to take", "all-namespaces", "jobs", "selector", "delete-data", "delete-abandoned")
+	flags.BoolVar(&o.DeleteGenerated, "delete-generated", false, "with a name, also take what the release made while it ran, if its uninstall marked that")
+	flags.BoolVar(&o.DeleteCRDs, "delete-crds", false, "with a name, also take the marked CRDs, where nobody else has objects of them")
+	flags.BoolVar(&o.DeleteAll, "delete-all", false, "with a name, take the release's data and all that is marked")
+	groupFlags(cmd, "What to take", "all-namespaces", "jobs", "selector", "delete-all", "delete-data", "delete-crds", "delete-generated", "delete-abandoned")
 	groupFlags(cmd, "Limits", "dry-run", "min-age", "max-deletes", "oldest-first", "timeout")
 	groupFlags(cmd, "When something is stuck", "force-pods", "remove-finalizer")
 	groupFlags(cmd, "The report", "output", "verbose", "strict", "event")

@@ -26,6 +26,8 @@ func newUninstallCommand(g *globals) *cobra.Command {
 prove the result. It takes every flag of 'helm uninstall', and works on any
 release, whether or not it was installed through the post-renderer.
 
+A release may be named NAMESPACE/NAME. With no record, its marked objects go.
+
 In place of names, --all, -l, --older-than and --expired choose the releases. A
 release must meet all that are given. A choice skips the releases that are
 protected, or that a deployer such as Flux or Fleet manages. If nothing is
@@ -102,7 +104,7 @@ Exit codes:
 	duration.Var(flags, &o.OlderThan, "older-than", 0, "choose the releases that were last deployed longer ago than this, such as 3d")
 	flags.BoolVar(&o.Expired, "expired", false, "choose the releases that were last deployed longer ago than their label "+track.ReleaseTTL)
 	flags.BoolVarP(&o.AllNamespaces, "all-namespaces", "A", false, "choose in every namespace; needs --expired, or -l with a label that the releases must have")
-	flags.StringSliceVar(&o.TrustedNamespaces, "trusted-namespaces", nil, "with -A, the namespaces, or *, whose releases may have delete hooks or objects elsewhere")
+	flags.StringSliceVar(&o.TrustedNamespaces, "trusted-namespaces", nil, "with -A, the namespaces, or patterns such as pr-*, whose releases may have delete hooks or objects elsewhere")
 	groupFlags(cmd, "Choosing releases", append(slices.Clip(choiceFlags), "trusted-namespaces")...)
 	groupFlags(cmd, "Removing more", "delete-all", "delete-data", "delete-crds", "delete-generated", "delete-namespace", "delete-webhooks", "delete-abandoned", "chart", "plain-http")
 	groupFlags(cmd, "When it refuses, or something is stuck", "allow-collateral", "allow-protected", "force-pods", "remove-finalizer", "gc-wait")

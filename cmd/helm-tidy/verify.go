@@ -76,7 +76,7 @@ Exit codes:
 	flags.BoolVar(&offline, "offline", false, "use no cluster: judge the rendered chart, and miss what pods make while they run")
 	flags.StringVar(&o.From.Ref, "from", "", "the `CHART` to install first and upgrade from; by default the same")
 	flags.StringVar(&o.From.Version, "from-version", "", "the version to upgrade from, for a chart in a repository")
-	flags.StringSliceVar(&o.Allow, "allow", nil, "excuse the objects that are left for this `REASON`, such as keep-policy or data (repeatable)")
+	flags.StringSliceVar(&o.Allow, "allow", nil, "excuse the objects that are left for this `REASON`, such as data, or that match Kind/name (repeatable)")
 	duration.Var(flags, &o.Timeout, "timeout", 5*time.Minute, "time limit for each of the install, upgrade, uninstall and clean-up")
 	flags.StringVar(&o.Chart.Version, "version", "", "the chart's version, for a chart in a repository")
 	flags.StringSliceVarP(&o.Helm.ValueFiles, "values", "f", nil, "take values from this `file` or URL (repeatable)")

@@ -42,7 +42,9 @@ func (v *View) Answer(ctx context.Context, questions facts.Questions) (bool, err
 	owners := questions.Owners.Difference(v.unanswered)
 	v.findOwners(ctx, owners)
 	readSpecs := v.readSpecs(ctx, questions.Specs)
-	return scopes.Len()+len(pods)+len(owners) > 0 || readSpecs, v.takeOutage()
+	names := questions.Names.Difference(v.sought)
+	v.findNamesakes(ctx, names)
+	return scopes.Len()+len(pods)+len(owners)+len(names) > 0 || readSpecs, v.takeOutage()
 }
 
 // findOwners settles whether each owner is gone. A listing that starts after the dependent was
@@ -96,5 +98,19 @@ func (v *View) found(owner kube.OwnerKey, scope kube.Scope, alive bool, err erro
 		v.Alive.Insert(owner.UID)
 	default:
 		v.Missing.Insert(owner)
+	}
+}
+
+// findNamesakes adds what has these names in any namespace. They are only for the report, so a failure is no gap.
+func (v *View) findNamesakes(ctx context.Context, names sets.Set[kube.Ref]) {
+	var listings []Listing
+	for ref := range names {
+		v.sought.Insert(ref)
+		listings = append(listings, Listing{Scope: kube.Scope{Kind: ref.Kind}, Name: ref.Name, Depth: v.depth(ref.Kind)})
+	}
+	for _, found := range v.client.ListEach(ctx, listings) {
+		for _, o := range found.Objects {
+			v.Put(o)
+		}
 	}
 }

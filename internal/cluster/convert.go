@@ -22,10 +22,12 @@ import (
 // What managed fields call these.
 var (
 	releaseNameField = []byte(`"f:` + track.HelmReleaseName + `"`)
-	conversionField  = []byte(`lientConfig"`) // clientConfig, or webhookClientConfig in v1beta1
+	volumeModeField  = []byte(`"f:volumeMode"`) // which a claim gets when it is created, and never changes
+	conversionField  = []byte(`lientConfig"`)   // clientConfig, or webhookClientConfig in v1beta1
 )
 
-func fromMetadata(kind kube.Kind, version schema.GroupVersionResource, m metav1.Object) *kube.Object {
+// FromMetadata takes an object's metadata as the server has returned it.
+func FromMetadata(kind kube.Kind, version schema.GroupVersionResource, m metav1.Object) *kube.Object {
 	o := &kube.Object{
 		Ref:        kube.Ref{Kind: kind, Namespace: m.GetNamespace(), Name: m.GetName()},
 		APIVersion: version.GroupVersion().String(), UID: m.GetUID(), ResourceVersion: m.GetResourceVersion(),
@@ -36,6 +38,12 @@ func fromMetadata(kind kube.Kind, version schema.GroupVersionResource, m metav1.
 		o.GenerateName = m.GetGenerateName()
 	}
 	for _, entry := range m.GetManagedFields() {
+		if entry.Manager == track.MarkManager {
+			continue
+		}
+		if kind == kube.Claim && entry.FieldsV1 != nil && bytes.Contains(entry.FieldsV1.GetRawBytes(), volumeModeField) {
+			o.CreatedBy = entry.Manager
+		}
 		if !slices.Contains(o.Managers, entry.Manager) {
 			o.Managers = append(o.Managers, entry.Manager)
 		}
@@ -47,6 +55,9 @@ func fromMetadata(kind kube.Kind, version schema.GroupVersionResource, m metav1.
 		}
 	}
 	annotations := m.GetAnnotations()
+	if release, marked := o.Labels[track.LeftBy]; marked {
+		o.Left, o.BadMark = kube.ParseLeft(release, annotations[track.Left], o.UID)
+	}
 	for key, value := range annotations {
 		if !kube.ReadsAnnotation(key) {
 			if delete(annotations, key); len(m.GetOwnerReferences()) == 0 && spec.CouldBeName(value) {
@@ -79,7 +90,7 @@ func decode[T any](u *unstructured.Unstructured) (*T, error) {
 
 // FromWhole takes an object as the server has returned it.
 func FromWhole(kind kube.Kind, version schema.GroupVersionResource, u *unstructured.Unstructured) (*kube.Object, error) {
-	o := fromMetadata(kind, version, u)
+	o := FromMetadata(kind, version, u)
 	o.Spec = spec.Read(kind, u)
 	switch kind {
 	case kube.Pod:
@@ -118,6 +129,12 @@ func podFacts(o *kube.Object, pod *corev1.Pod) {
 func statefulSetFacts(o *kube.Object, set *appsv1.StatefulSet) {
 	retention := set.Spec.PersistentVolumeClaimRetentionPolicy
 	o.Set = &kube.ClaimSet{Disposable: retention != nil && retention.WhenDeleted == appsv1.DeletePersistentVolumeClaimRetentionPolicyType}
+	if set.Spec.Replicas != nil {
+		o.Set.Replicas = int(*set.Spec.Replicas)
+	}
+	if set.Spec.Ordinals != nil {
+		o.Set.Start = int(set.Spec.Ordinals.Start)
+	}
 	if set.Spec.Selector != nil {
 		o.Set.Labels = set.Spec.Selector.MatchLabels
 	}

@@ -41,6 +41,9 @@ func (v *View) Gaps() []Gap {
 			gaps = append(gaps, Gap{Resource: cmp.Or(v.TypeOf(kind).Resource, kind.String()), Err: err, kind: &kind})
 		}
 	}
+	if v.marksUnread != nil {
+		gaps = append(gaps, Gap{Resource: "marked objects outside the namespace", Err: v.marksUnread})
+	}
 	failures := maps.Clone(v.Lookups)
 	maps.Copy(failures, v.Failures)
 	for scope, err := range failures {

@@ -94,6 +94,8 @@ type Listing struct {
 	Depth    Depth
 	// Release, if set, narrows a listing of Helm's records to those of one release. A round asks for several at once.
 	Release string
+	// Name, if set, narrows it to the objects of that name.
+	Name string
 
 	discovery bool // it stands for Discover
 }
@@ -128,11 +130,12 @@ func (c *Client) listFor(ctx context.Context, listing Listing, releases ...strin
 	case listing.Release != "":
 		listing.Selector = "name in (" + strings.Join(releases, ",") + ")," + listing.Selector
 	}
-	objects, err := c.list(ctx, listing.Scope, listing.Selector, listing.Depth)
+	objects, err := c.list(ctx, listing)
 	return Listed{objects, err}
 }
 
-func (c *Client) list(ctx context.Context, scope kube.Scope, selector string, depth Depth) ([]*kube.Object, error) {
+func (c *Client) list(ctx context.Context, listing Listing) ([]*kube.Object, error) {
+	scope := listing.Scope
 	return anyVersion(c, scope.Kind, func(version schema.GroupVersionResource) ([]*kube.Object, error) {
 		page := func(ctx context.Context, options metav1.ListOptions) ([]*kube.Object, string, error) {
 			list, err := c.metadata.Resource(version).Namespace(scope.Namespace).List(ctx, options)
@@ -141,12 +144,15 @@ func (c *Client) list(ctx context.Context, scope kube.Scope, selector string, de
 			}
 			objects := make([]*kube.Object, len(list.Items))
 			for i := range list.Items {
-				objects[i] = fromMetadata(scope.Kind, version, &list.Items[i])
+				objects[i] = FromMetadata(scope.Kind, version, &list.Items[i])
 			}
 			return objects, list.Continue, nil
 		}
-		options := metav1.ListOptions{LabelSelector: selector}
-		if depth == Whole {
+		options := metav1.ListOptions{LabelSelector: listing.Selector}
+		if listing.Name != "" {
+			options.FieldSelector = byName(listing.Name)
+		}
+		if listing.Depth == Whole {
 			options.Limit = firstPage
 			page = wholePage(c, version, scope.Namespace, func(u *unstructured.Unstructured) (*kube.Object, error) {
 				return FromWhole(scope.Kind, version, u)
@@ -170,7 +176,7 @@ func (c *Client) Visit(ctx context.Context, scope kube.Scope, selector string, v
 			return nil, "", err
 		}
 		for i := range list.Items {
-			visit(fromMetadata(scope.Kind, r.version(), &list.Items[i]))
+			visit(FromMetadata(scope.Kind, r.version(), &list.Items[i]))
 		}
 		return nil, list.Continue, nil
 	})
@@ -218,7 +224,7 @@ func (c *Client) Get(ctx context.Context, ref kube.Ref, depth Depth) (*kube.Obje
 		if err != nil {
 			return nil, err
 		}
-		return fromMetadata(ref.Kind, version, partial), nil
+		return FromMetadata(ref.Kind, version, partial), nil
 	})
 	if Absent(err) {
 		return nil, nil

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -21,12 +22,16 @@ type View struct {
 	Failures map[kube.Scope]error // listings that failed at the last try
 	Lookups  map[kube.Scope]error // owners that could not be looked up at the last try
 
-	client      *Client
-	outage      error // why a read that is under way could not reach the API server
-	unserved    unservedKinds
-	checked     bool // unserved is up to date with Types
-	whole       sets.Set[kube.Kind]
-	named       sets.Set[kube.Ref]
+	client   *Client
+	outage   error // why a read that is under way could not reach the API server
+	unserved unservedKinds
+	checked  bool // unserved is up to date with Types
+	whole    sets.Set[kube.Kind]
+	named    sets.Set[kube.Ref]
+	sought   sets.Set[kube.Ref] // the names that have been looked for in all namespaces
+	// The search for marks is made once, so what it missed stays missed.
+	marksUnread error
+	marksFailed map[kube.Scope]error
 	unanswered  sets.Set[kube.OwnerKey]
 	unreadSpecs sets.Set[types.UID] // asked for, and not to be had
 }
@@ -37,6 +42,7 @@ func NewView(client *Client, named sets.Set[kube.Ref], whole ...kube.Kind) *View
 	v := &View{
 		World: facts.NewWorld(), Failures: map[kube.Scope]error{}, Lookups: map[kube.Scope]error{},
 		client: client, whole: sets.New(whole...), named: named, unanswered: sets.New[kube.OwnerKey](), unreadSpecs: sets.New[types.UID](),
+		sought: sets.New[kube.Ref](),
 	}
 	v.Types, v.Undiscovered = client.Types(), client.UndiscoveredGroups()
 	v.Began, v.Now = client.Now(), client.Now()
@@ -50,6 +56,7 @@ func (v *View) Refresh(ctx context.Context) error {
 		return fmt.Errorf("asking which types are served: %w", err)
 	}
 	v.Alive, v.unanswered, v.Lookups = sets.New[types.UID](), sets.New[kube.OwnerKey](), map[kube.Scope]error{}
+	maps.Copy(v.Lookups, v.marksFailed)
 	clear(v.unreadSpecs)
 	return v.checkServed(ctx)
 }

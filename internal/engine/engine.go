@@ -29,6 +29,8 @@ type Config struct {
 
 	// CollectorWait is how long the garbage collector gets, in all, before the engine does its work.
 	CollectorWait time.Duration
+	// Marks has the run mark what it keeps, at its end.
+	Marks bool
 	// Backlog, if set, is shared by the runs that wait for the same collector.
 	Backlog *Backlog
 	// PretendGone are objects that a dry run plans without.
@@ -203,7 +205,7 @@ func (e *Engine) firstSurvey(ctx context.Context) error {
 	if e.outage.err != nil {
 		survey = e.resurvey
 	}
-	if e.task.Release != nil {
+	if e.task.Release != nil || e.task.ListLitter {
 		if err := e.others.Refresh(ctx); err != nil {
 			return err
 		}

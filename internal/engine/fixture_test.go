@@ -183,6 +183,7 @@ type noOtherReleases struct{}
 func (noOtherReleases) Refresh(context.Context) error { return nil }
 func (noOtherReleases) Want(sets.Set[string]) bool    { return false }
 func (noOtherReleases) Complete() bool                { return true }
+func (noOtherReleases) Histories() []kube.ReleaseID   { return nil }
 func (noOtherReleases) Gaps() []cluster.Gap           { return nil }
 
 func (noOtherReleases) Inventories() ([]*inventory.Inventory, sets.Set[string]) {

@@ -56,7 +56,12 @@ func (l *ledger) record(p *plan.Plan, world *facts.World) {
 			e = &entry{}
 			l.entries[v.UID], l.first[v.Ref] = e, cmp.Or(l.first[v.Ref], v.UID)
 		}
-		if e.Verdict = *v; e.owner == "" {
+		known := e.Object
+		if e.Verdict = *v; v.Spec == nil && known != nil && known.Spec != nil && kube.IsStorage(v.Kind) { // for its size
+			e.Object = new(*v.Object)
+			e.Spec = known.Spec
+		}
+		if e.owner == "" {
 			e.owner = p.FirstOwner(v.Object)
 		}
 	}

@@ -24,6 +24,8 @@ type OtherReleases interface {
 	Inventories() ([]*inventory.Inventory, sets.Set[string])
 	// Complete reports whether Inventories has the releases of every namespace, whichever driver stores them.
 	Complete() bool
+	// Histories returns the releases that were uninstalled with --keep-history, by the namespace of their records.
+	Histories() []kube.ReleaseID
 	// Gaps returns the records that could not be read.
 	Gaps() []cluster.Gap
 }
@@ -82,6 +84,13 @@ func (o *Observer) withinReach(ctx context.Context) (sets.Set[kube.Scope], error
 		return nil, err
 	}
 	o.correctScopes()
+	if o.reach.marked && o.plan == nil {
+		marked, err := o.view.FindMarked(ctx, o.task.Release.ReleaseID)
+		if err != nil {
+			return nil, err
+		}
+		o.reach = o.reach.including(marked)
+	}
 	scopes := o.view.Everything(o.reach.namespaces, o.reach.clusterScope)
 	for ref := range o.reach.named {
 		if served, ok := o.view.Types[ref.Kind]; ok && (served.Namespaced || ref.Namespace == "") {
@@ -178,7 +187,7 @@ func Ask[T any](ctx context.Context, o *Observer, question func(*plan.Plan) T) (
 func (o *Observer) completeWorld() {
 	if o.others != nil {
 		o.view.Others, o.view.RecordsRead = o.others.Inventories()
-		o.view.AllRecordsRead = o.others.Complete()
+		o.view.AllRecordsRead, o.view.Histories = o.others.Complete(), o.others.Histories()
 	}
 	for uid := range o.pretendGone {
 		o.view.Remove(uid)

@@ -36,6 +36,9 @@ func (e *Engine) prove(ctx context.Context) (time.Duration, error) {
 	case !e.gone(plan.Containers):
 		return 0, e.enter(ctx, DeletingContainers)
 	}
+	if err := e.MarkKept(ctx); err != nil {
+		return 0, err
+	}
 	return 0, e.enter(ctx, DeletingStorageNamespace)
 }
 

@@ -18,6 +18,8 @@ type Reach struct {
 	named        sets.Set[kube.Ref]
 	everywhere   sets.Set[kube.Kind] // the kinds that are listed in all namespaces
 	whole        []kube.Kind         // the kinds whose metadata is not enough
+	// marked widens the reach to wherever the release's marks are.
+	marked bool
 	// needed, if set, are the kinds that a clean result rests on. Otherwise those are the kinds that
 	// Kubernetes makes for the objects that go.
 	needed []kube.Kind
@@ -77,6 +79,31 @@ func NamespaceReach(namespace string, whole ...kube.Kind) Reach {
 // AndEverywhere returns the reach with all namespaces and cluster scope added, as far as the user may list them.
 func (r Reach) AndEverywhere() Reach {
 	r.namespaces, r.clusterScope = r.namespaces.Clone().Insert(""), true
+	return r
+}
+
+// AndMarked returns the reach with the objects that have the release's mark, wherever they are.
+func (r Reach) AndMarked() Reach {
+	r.marked = true
+	return r
+}
+
+// AndVolumes returns the reach with all PersistentVolumes.
+func (r Reach) AndVolumes() Reach {
+	r.everywhere, r.whole = r.everywhere.Clone().Insert(kube.Volume), append(slices.Clip(r.whole), kube.Volume)
+	return r
+}
+
+// including returns the reach with the places of these objects, and of their dependents.
+func (r Reach) including(objects []*kube.Object) Reach {
+	r.namespaces = r.namespaces.Clone()
+	for _, o := range objects {
+		// A cluster-scoped custom resource can own objects in any namespace.
+		if o.Namespace != "" || kube.Custom(o.Kind) {
+			r.namespaces.Insert(o.Namespace)
+		}
+		r.clusterScope = r.clusterScope || o.Namespace == "" || o.Kind == kube.Claim // whose volume may outlive it
+	}
 	return r
 }
 

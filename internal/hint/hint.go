@@ -2,6 +2,7 @@
 package hint
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -28,6 +29,11 @@ func (c Command) With(flags ...string) Command {
 		}
 	}
 	return c
+}
+
+// Without returns a copy that lacks the flag, whatever its value.
+func (c Command) Without(flag string) Command {
+	return slices.DeleteFunc(slices.Clone(c), func(given string) bool { return given == flag || strings.HasPrefix(given, flag+" ") })
 }
 
 // When adds the flag if it is given.
@@ -60,4 +66,27 @@ func (c Cluster) Kubectl(words, namespace string) Command {
 func (c Cluster) pin(command Command, contextFlag, serverFlag string) Command {
 	return command.When(c.PinContext, contextFlag+Quote(c.Context)).When(c.Server != "", serverFlag+Quote(c.Server)).
 		When(c.Kubeconfig != "", kubeconfigFlag+Quote(c.Kubeconfig))
+}
+
+var deleteFlag = regexp.MustCompile(` --delete-[a-z]+\b`)
+
+// Merge returns one command line for two that differ only in their --delete-* flags. Either may be empty.
+func Merge(a, b string) string {
+	if a == "" {
+		return b
+	}
+	for _, flag := range deleteFlag.FindAllString(b, -1) {
+		if !strings.Contains(a, flag) {
+			words, kubeconfig, pinned := strings.Cut(a, " "+kubeconfigFlag)
+			if a = words + flag; pinned {
+				a += " " + kubeconfigFlag + kubeconfig
+			}
+		}
+	}
+	return a
+}
+
+// Helm returns a command of Helm's own.
+func (c Cluster) Helm(words, namespace string) Command {
+	return c.pin(Command{"helm " + words, "-n " + Quote(namespace)}, "--kube-context ", "--kube-apiserver ")
 }

@@ -46,6 +46,10 @@ type Inventory struct {
 	// SubchartCRDs is the part of CRDFolder that is from subcharts, with the charts that bring each object. It is nil
 	// unless the user has given the chart.
 	SubchartCRDs map[kube.Ref][]string
+	// Revision is the number of the latest.
+	Revision int
+	// Revisions has each stored revision by itself, oldest first. It is nil but for a prune.
+	Revisions []Revision
 	// UninstallBegan is when an earlier run began to delete the release's objects, if one did.
 	UninstallBegan time.Time
 	// UninstallEnded is when the watcher found that the release had no record any more, or only history.
@@ -118,4 +122,12 @@ func (r *Inventory) Accounts() []kube.Ref {
 		}
 	}
 	return accounts.UnsortedList()
+}
+
+// Revision is what one stored revision lists.
+type Revision struct {
+	*Inventory
+	// Current is true of the deployed revision and of all later ones. After a failed upgrade, objects of each may be running.
+	Current  bool
+	Deployed time.Time
 }

@@ -3,6 +3,7 @@ package kube
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -70,11 +71,16 @@ type Object struct {
 	// CallsWebhook is true of a CRD whose managed fields show a conversion webhook, or that has none to tell by.
 	CallsWebhook bool
 
+	// Left is its mark, if it has one that holds. BadMark is why the one that it has does not.
+	Left    *Left
+	BadMark error
+
 	// Spec is nil unless the object has been read in full, at this Generation.
 	Spec       *Spec
 	Generation int64
 
 	// Facts from outside the metadata, each for the kinds named.
+	CreatedBy string    // PersistentVolumeClaim: the field manager that created it
 	Mounts    []string  // Pod: the claims that it mounts, once World.Mounts has its namespace
 	Node      string    // Pod: where it runs, when read in full
 	Set       *ClaimSet // StatefulSet
@@ -154,6 +160,23 @@ type ClaimSet struct {
 	Labels    labels.Set `json:"labels,omitempty"` // the selector's matchLabels, which the controller puts on each claim
 	// Disposable is true if the set has `whenDeleted: Delete`.
 	Disposable bool `json:"disposable,omitempty"`
+	// The set's pods have the ordinals from Start on.
+	Replicas int `json:"replicas,omitempty"`
+	Start    int `json:"start,omitempty"`
+}
+
+// Ordinal returns the number that ends the name of a StatefulSet's claim, if the name ends in one.
+func Ordinal(claim string) (int, bool) {
+	digits := claim[strings.LastIndexByte(claim, '-')+1:]
+	number, err := strconv.Atoi(digits)
+	return number, err == nil && strconv.Itoa(number) == digits && strings.Count(claim, "-") >= 2
+}
+
+// HasNoPodFor reports whether the claim's ordinal is beyond the set's replicas. It is not if the set is at zero, because
+// that is how one is paused.
+func (s ClaimSet) HasNoPodFor(claim string) bool {
+	ordinal, ok := Ordinal(claim)
+	return ok && s.Replicas > 0 && ordinal >= s.Start+s.Replicas
 }
 
 func (o *Object) AnnotationNames(ref Ref) bool {

@@ -24,7 +24,7 @@ func (id ReleaseID) LivesIn(namespace string) bool {
 
 // MayBe reports whether another ID, whose namespace may be unknown, could mean this release.
 func (id ReleaseID) MayBe(other ReleaseID) bool {
-	return id.Name == other.Name && other.LivesIn(id.Namespace)
+	return id.Name == other.Name && (id.Namespace == "" || other.LivesIn(id.Namespace))
 }
 
 // Compare orders releases by namespace and name.

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	rbacv1 "k8s.io/api/rbac/v1"
+	"k8s.io/apimachinery/pkg/api/resource"
 )
 
 // Spec is what the rules know of an object beyond its metadata. It is read in the same way from a
@@ -24,6 +25,9 @@ type Spec struct {
 	Account string `json:"account,omitempty"`
 	// Drivers are the CSI drivers that a pod, a volume or a StorageClass names.
 	Drivers []string `json:"drivers,omitempty"`
+
+	// StatusNames are the values in a custom resource's status that could be a name, or namespace/name.
+	StatusNames []string `json:"-"`
 
 	// The rest are each for the kinds named.
 	Rules   []rbacv1.PolicyRule `json:"rules,omitempty"`   // Role, ClusterRole
@@ -75,6 +79,12 @@ type Storage struct {
 	Size  string
 }
 
+// Bytes returns the Size as a number. It is zero if there is none.
+func (s Storage) Bytes() int64 {
+	quantity, _ := resource.ParseQuantity(s.Size)
+	return quantity.Value()
+}
+
 // Fold drops case and punctuation, in which a program's field manager differs from its image.
 func Fold(text string) string {
 	return strings.Map(func(char rune) rune {
@@ -89,4 +99,5 @@ func Fold(text string) string {
 type VolumeUse struct {
 	Claim    OwnerKey
 	Retained bool
+	Released bool // its claim has gone
 }

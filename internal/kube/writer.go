@@ -23,6 +23,11 @@ var editors = []string{
 	"kubectl-annotate", "kubectl-label", "kubectl-patch", "kubectl-edit", "kubectl-scale", "kubectl-set", "kubectl-rollout",
 }
 
+// IsControllerManager reports whether the field manager is the program that runs Kubernetes' own controllers.
+func IsControllerManager(name string) bool {
+	return name == "kube-controller-manager" || name == "k3s" || name == "rke2"
+}
+
 // suppliers are parts of a name, in lower case.
 var suppliers = []string{
 	// A person's tools.

@@ -1,7 +1,10 @@
 // Package optin names the flags by which a user lets go of what tidy would keep.
 package optin
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Flags is a set of those flags. Several are joined with |.
 type Flags uint8
@@ -37,3 +40,15 @@ func (f Flags) Names() (found []string) {
 }
 
 func (f Flags) String() string { return strings.Join(f.Names(), " ") }
+
+// Parse undoes Names. It reports whether it knows them all.
+func Parse(flags []string) (parsed Flags, known bool) {
+	for _, name := range flags {
+		i := slices.Index(names, name)
+		if i < 0 {
+			return 0, false
+		}
+		parsed |= 1 << i
+	}
+	return parsed, true
+}

@@ -3,6 +3,9 @@ package plan
 import (
 	"slices"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/helm-tidy/helm-tidy/internal/inventory"
 	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
 	"github.com/helm-tidy/helm-tidy/internal/reason"
@@ -97,4 +100,16 @@ func (p *Plan) LabelAsksForData() bool {
 // KeepsForHistory reports whether an object is kept that could go once the history is purged.
 func (p *Plan) KeepsForHistory() bool {
 	return slices.ContainsFunc(p.Verdicts, func(v *Verdict) bool { return v.Reason == reason.InUse || v.Reason == reason.Data })
+}
+
+// MayHaveShed returns the installed releases for which a prune may find something. It may leave questions.
+func (p *Plan) MayHaveShed() sets.Set[*inventory.Inventory] { return p.planner.MayHaveShed() }
+
+// askForSizes has the claims and volumes of the report read in full.
+func (p *planner) askForSizes() {
+	for _, v := range p.verdicts {
+		if kube.IsStorage(v.Kind) && !v.Deleting() {
+			p.Cluster.SpecKnown(v.Object)
+		}
+	}
 }

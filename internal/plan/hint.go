@@ -22,9 +22,14 @@ type Hint struct {
 	ForGood bool
 }
 
-// MayHaveHint reports whether the object is kept for want of a flag, or of a proof.
+// MayHaveHint reports whether the object is kept for want of a flag, a name or a proof.
 func (v *Verdict) MayHaveHint() bool {
-	return v.Fate == Kept && (v.Flags != 0 || v.Reason == reason.Unproven)
+	return v.Fate == Kept && (v.Flags != 0 || (v.Reason == reason.Unproven && !v.Firm) || v.IsLitter())
+}
+
+// IsLitter reports whether a scan has found an object that a sweep by name would take, given its Flags.
+func (v *Verdict) IsLitter() bool {
+	return v.LeftBy.Name != "" && (v.Flags != 0 || v.Reason == v.Withheld.Reason)
 }
 
 // Hints judges each of those objects. It may leave questions.
@@ -46,5 +51,7 @@ func (p *Plan) Hints() map[types.UID]Hint {
 
 // flagRemoves reports whether the object, or an owner of it, is kept for want of a flag.
 func (p *planner) flagRemoves(o *kube.Object) bool {
-	return slices.ContainsFunc(p.Cluster.Ancestors(o).UnsortedList(), func(uid types.UID) bool { return p.verdicts[uid] != nil && p.verdicts[uid].Flags != 0 })
+	return slices.ContainsFunc(p.Cluster.Ancestors(o).UnsortedList(), func(uid types.UID) bool {
+		return p.verdicts[uid] != nil && (p.verdicts[uid].Flags != 0 || p.verdicts[uid].IsLitter())
+	})
 }

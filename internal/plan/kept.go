@@ -23,6 +23,7 @@ func (p *planner) listKept() {
 	var ours, withKeepPolicy []*kube.Object
 	keep := func(o *kube.Object, proof facts.Proof) {
 		objection := p.whyKept(rule.Candidate{Object: o, Proof: proof})
+		objection.Withheld = proof
 		p.verdicts[o.UID] = staying(o, objection)
 		if objection.Reason == reason.KeepPolicy && objection.Firm {
 			withKeepPolicy = append(withKeepPolicy, o)

@@ -98,6 +98,7 @@ func Make(task Task, world *facts.World) *Plan {
 	p.listRemembered()
 	collateral := p.findCollateral()
 	p.noteBrokenConversions()
+	p.askForSizes()
 	p.assignStages(collateral)
 	p.holdBack()
 	conflicts := p.findHookConflicts()

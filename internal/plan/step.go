@@ -25,6 +25,8 @@ const (
 	Unfinalize
 	// Create creates an object of a delete hook.
 	Create
+	// Mark puts tidy's mark on an object that is kept.
+	Mark
 )
 
 // Step is the permission for one write. Only a plan can issue one, and nothing can change it afterwards.
@@ -47,6 +49,8 @@ type Write struct {
 	Finalizers, Remaining []string
 	// Manifest is for Create.
 	Manifest *unstructured.Unstructured
+	// LeftBy and Left are the label and the annotation of a Mark.
+	LeftBy, Left string
 }
 
 // Write returns a copy.

@@ -2,19 +2,21 @@ package plan
 
 import (
 	"fmt"
-	"slices"
+	"path"
+	"strings"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 )
 
-// Trust is the value of --trusted-namespaces: namespaces whose records may reach beyond them, or "*" for all.
+// Trust is the value of --trusted-namespaces: the namespaces whose records may reach beyond them. In each, * stands for
+// any characters.
 type Trust []string
 
-// Validate returns an error if an entry is no namespace's name.
+// Validate returns an error if an entry could match no namespace's name.
 func (t Trust) Validate() error {
-	for _, name := range t {
-		if name != "*" && len(validation.IsDNS1123Label(name)) > 0 {
-			return fmt.Errorf("--trusted-namespaces has %q: give the names of namespaces with commas between them, or *", name)
+	for _, pattern := range t {
+		if len(validation.IsDNS1123Label(strings.ReplaceAll(pattern, "*", "x"))) > 0 {
+			return fmt.Errorf("--trusted-namespaces has %q: give the names of namespaces, or patterns such as pr-*, with commas between them", pattern)
 		}
 	}
 	return nil
@@ -22,8 +24,10 @@ func (t Trust) Validate() error {
 
 // Confinement returns the one namespace about which a record stored there is believed, or "" if it is trusted.
 func (t Trust) Confinement(storageNamespace string) string {
-	if slices.Contains(t, "*") || slices.Contains(t, storageNamespace) {
-		return ""
+	for _, pattern := range t {
+		if matches, _ := path.Match(pattern, storageNamespace); matches { // Validate lets no malformed pattern through
+			return ""
+		}
 	}
 	return storageNamespace
 }

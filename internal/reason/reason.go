@@ -62,7 +62,7 @@ var inShort = map[Reason]string{
 	Requested:  "asked for",
 	Lease:      "held by one of the release's pods",
 	Generated:  "made by the release while it ran",
-	Abandoned:  "left by a release that has no record",
+	Abandoned:  "left by a release that is not installed",
 	Finished:   "a Job that has succeeded",
 	Foreground: "stuck in foreground deletion",
 }
@@ -74,3 +74,6 @@ func (r Reason) InShort() string {
 	}
 	return string(r)
 }
+
+// IsProof reports whether an object can go for this reason in its own right, which collateral does not.
+func (r Reason) IsProof() bool { return inShort[r] != "" }

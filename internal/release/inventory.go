@@ -32,7 +32,7 @@ func newInventory(s stamp, types map[kube.Kind]kube.Type) inventoryBuilder {
 // add takes revisions oldest first, so that the newest one to list an object has the last word.
 // reached is the highest revision that the release has had.
 func (b inventoryBuilder) add(r *revision, latest bool, reached int) {
-	b.Namespace = r.Namespace
+	b.Namespace, b.Revision = r.Namespace, reached
 	b.Charts.Insert(r.Charts...)
 	keep := map[kube.Ref]bool{} // a manifest may list an object twice
 	for _, e := range r.Manifest {

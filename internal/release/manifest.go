@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/releaseutil"
@@ -82,6 +83,10 @@ type workloadSpec struct {
 		Metadata documentMeta `json:"metadata"`
 		Spec     workloadSpec `json:"spec"`
 	} `json:"jobTemplate"`
+	Replicas looseText `json:"replicas"`
+	Ordinals struct {
+		Start looseText `json:"start"`
+	} `json:"ordinals"`
 	Retention struct {
 		WhenDeleted looseText `json:"whenDeleted"`
 	} `json:"persistentVolumeClaimRetentionPolicy"`
@@ -185,6 +190,8 @@ func (e *entry) read(workload workloadSpec) {
 	}
 	if e.Ref.Kind == kube.StatefulSet {
 		e.Set = &kube.ClaimSet{Labels: selector.MatchLabels, Disposable: workload.Retention.WhenDeleted == "Delete"}
+		e.Set.Replicas, _ = strconv.Atoi(cmp.Or(string(workload.Replicas), "1")) // what is no number counts as zero
+		e.Set.Start, _ = strconv.Atoi(string(workload.Ordinals.Start))
 		for _, template := range workload.VolumeClaimTemplates {
 			e.Set.Templates = append(e.Set.Templates, string(template.Metadata.Name))
 		}

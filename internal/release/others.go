@@ -61,6 +61,14 @@ func (o *Others) Inventories() ([]*inventory.Inventory, sets.Set[string]) {
 // Complete reports whether Inventories has the releases of every namespace, whichever driver stores them.
 func (o *Others) Complete() bool { return o.decoded.Has("") && o.everywhere }
 
+// Histories returns the releases that were uninstalled with --keep-history, by the namespace of their records.
+func (o *Others) Histories() (all []kube.ReleaseID) {
+	for _, source := range o.sources {
+		all = append(all, source.histories...)
+	}
+	return all
+}
+
 // Gaps returns the records that could not be listed or decoded.
 func (o *Others) Gaps() []cluster.Gap { return slices.Concat(o.denials, o.corrupt) }
 
@@ -77,6 +85,7 @@ type source struct {
 	driver    driver
 	namespace string
 	stamps    []stamp
+	histories []kube.ReleaseID
 }
 
 // justListed is how long a listing serves for decoding more of its records. Before a delete that rests on them, the engine lists again.
@@ -111,10 +120,11 @@ func (o *Others) list(ctx context.Context) ([]source, error) {
 	for i, driver := range o.store.others {
 		configured := i == 0
 		for _, namespace := range sets.List(o.wanted.Union(sets.New("", o.store.namespace))) {
-			stamps, err := currentStamps(ctx, driver, namespace, "")
+			all, err := stampsOf(ctx, driver, namespace, "")
 			switch {
 			case err == nil:
-				sources = append(sources, source{driver, namespace, stamps})
+				stamps, histories := splitCurrent(all)
+				sources = append(sources, source{driver, namespace, stamps, histories})
 				if configured {
 					listed.Insert(namespace)
 				}

@@ -66,7 +66,10 @@ func (b Builder) objects(ctx context.Context, whole bool) (objects []Object, war
 			Owner: outcome.Owner, Release: b.Release.Name, ReleaseNamespace: b.Release.Namespace, Reason: outcome.Reason, Detail: outcome.Detail,
 		}
 		if !outcome.Placeholder() {
-			o.UID = outcome.UID
+			o.UID, o.Created = outcome.UID, outcome.Created.UTC()
+		}
+		if outcome.Spec != nil && outcome.Spec.Storage != nil {
+			o.Storage = outcome.Spec.Storage.Size
 		}
 		switch {
 		case outcome.Gone && outcome.Fate == plan.Kept:

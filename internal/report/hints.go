@@ -6,6 +6,7 @@ import (
 	"github.com/helm-tidy/helm-tidy/internal/engine"
 	"github.com/helm-tidy/helm-tidy/internal/hint"
 	"github.com/helm-tidy/helm-tidy/internal/kube"
+	"github.com/helm-tidy/helm-tidy/internal/optin"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
 	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
 	"github.com/helm-tidy/helm-tidy/internal/reason"
@@ -51,29 +52,38 @@ func (b Builder) hintForRemaining(outcome engine.Outcome, finishing hint.Command
 	return finishing
 }
 
-// explainKept names the flag while a rerun can still take it, and so pass every guard again. Once the proof has gone with
-// the record, it offers kubectl, if the planner has found that delete to be safe.
+// explainKept offers one of tidy's own commands where one can still remove the object, because that passes every guard again.
+// That takes the record, or a mark. Otherwise it offers kubectl, if the planner has found that delete to be safe.
 func (b Builder) explainKept(o *Object, outcome engine.Outcome, judged plan.Hint) {
-	flags := outcome.Flags.Names()
-	named := strings.Join(flags, " with ")
+	flags, mark := outcome.Flags, b.Engine.Plan().MarkOn(outcome.UID)
+	if outcome.LeftBy.Name != "" {
+		o.Release, o.ReleaseNamespace = outcome.LeftBy.Name, outcome.LeftBy.Namespace
+	}
+	named := strings.Join(flags.Names(), " with ")
 	switch {
-	case outcome.Deleting() && len(flags) == 0:
+	case outcome.Deleting() && flags == 0:
 		o.Detail += "; someone has deleted it already"
-	case outcome.Reason == reason.Abandoned && b.Release.Name == "":
-		// Not `uninstall`: a record of that name may be there, for a release that Flux has moved to another namespace.
-		id, _ := outcome.HelmRelease()
-		o.Release, o.ReleaseNamespace, o.Hint = id.Name, id.Namespace, b.Cluster.Tidy("sweep "+hint.Quote(id.Name), id.Namespace, false).With(flags...).String()
-	case len(flags) > 0 && judged.ForGood:
+	case outcome.Reason == reason.TooYoung && b.Command != nil:
+		o.Hint = b.Command.Without("--min-age").With("--min-age 0s").String()
+	case judged.ForGood && (flags != 0 || outcome.IsLitter()):
 		o.Detail += ", and " + judged.Detail
-	case len(flags) > 0 && b.flagsStillApply():
-		o.Detail, o.Hint = o.Detail+"; "+named+" removes it", b.Command.With(flags...).String()
+	case outcome.IsLitter():
+		o.Hint = b.SweepOf(outcome.LeftBy, flags).String()
+	case flags != 0 && b.flagsStillApply() && outcome.Reason != reason.Released:
+		o.Detail, o.Hint = o.Detail+"; "+named+" removes it", b.Command.With(flags.Names()...).String()
+	case mark != nil && b.Release.Name != "":
+		o.Detail += b.whyNoLabel(outcome) + "; " + strings.Join(mark.Needs.Names(), " with ") + " removes it"
+		o.Hint = b.Cluster.Tidy("uninstall "+hint.Quote(mark.Release.Name), mark.Release.Namespace, false).
+			When(b.Engine.Task.KeepHistory, "--keep-history").With(mark.Needs.Names()...).String()
 	case outcome.MayHaveHint():
 		if judged.Safe {
 			o.Hint = b.kubectl("delete", outcome.Ref).String()
 		} else if judged.Detail != "" && !strings.Contains(o.Detail, judged.Detail) {
 			o.Detail += "; it " + judged.Detail
 		}
-		o.Detail += b.whyNoFlag(outcome, named)
+		if o.Detail += b.whyNoLabel(outcome); flags != 0 && b.Command != nil && outcome.Reason != reason.Released {
+			o.Detail += "; kept without " + named
+		}
 	}
 	if o.Hint == "" && outcome.Cure != facts.NoCure {
 		o.Hint = b.cure(&outcome.Verdict).String()
@@ -84,17 +94,18 @@ func (b Builder) flagsStillApply() bool {
 	return b.Command != nil && (b.RerunTakesFlags || !b.Engine.Phase().DeletesBegun())
 }
 
-// whyNoFlag says what would have removed the object. The watcher has no flags, but a label for data.
-func (b Builder) whyNoFlag(outcome engine.Outcome, named string) string {
-	switch {
-	case named == "":
-		return ""
-	case b.Command != nil:
-		return "; kept without " + named
-	case outcome.Reason == reason.Data && outcome.Namespace != "" && b.Engine.Task.DataByLabel:
+// whyNoLabel is for the watcher, which has no flag for data, but a label.
+func (b Builder) whyNoLabel(outcome engine.Outcome) string {
+	if outcome.Flags != 0 && outcome.Reason == reason.Data && outcome.Namespace != "" && b.Engine.Task.DataByLabel {
 		return ", and its Namespace lacks the label " + track.DeleteData + "=true"
 	}
 	return ""
+}
+
+// SweepOf is the command for what a scan has found of a release. It is not `uninstall`, because a sweep refuses if the
+// release has been installed again by the time that someone runs it.
+func (b Builder) SweepOf(release kube.ReleaseID, flags optin.Flags) hint.Command {
+	return b.Cluster.Tidy("sweep "+hint.Quote(release.Name), release.Namespace, release.Namespace == "").With(flags.Names()...)
 }
 
 var curePatches = map[facts.Cure]string{

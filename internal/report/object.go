@@ -3,6 +3,8 @@
 package report
 
 import (
+	"time"
+
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/helm-tidy/helm-tidy/internal/engine"
@@ -24,6 +26,9 @@ type Object struct {
 	By               engine.Actor  `json:"by,omitempty"`
 	Reason           reason.Reason `json:"reason"`
 	Detail           string        `json:"detail,omitempty"`
+	// Storage is the capacity of a claim or a volume, such as 8Gi.
+	Storage string    `json:"storage,omitempty"`
+	Created time.Time `json:"created,omitzero"`
 	// Hint is a command that would remove the object or, if the uninstall has left it unusable, mend it.
 	Hint string `json:"hint,omitempty"`
 }

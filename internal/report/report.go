@@ -12,10 +12,13 @@ type Report struct {
 	Clean  bool `json:"clean"`
 	DryRun bool `json:"dryRun,omitempty"`
 	// Choice says how the releases were chosen, if they were not named.
-	Choice     string       `json:"choice,omitempty"`
-	Releases   []Release    `json:"releases,omitempty"`
-	Skipped    []Skipped    `json:"skipped,omitempty"`
-	Objects    []Object     `json:"objects"`
+	Choice   string    `json:"choice,omitempty"`
+	Releases []Release `json:"releases,omitempty"`
+	Skipped  []Skipped `json:"skipped,omitempty"`
+	Objects  []Object  `json:"objects"`
+	// Litter and Pending are those of a scan with no name.
+	Litter     []Litter     `json:"litter,omitempty"`
+	Pending    []Pending    `json:"pending,omitempty"`
 	NotChecked []NotChecked `json:"notChecked"`
 	Warnings   []string     `json:"warnings,omitempty"`
 	Error      string       `json:"error,omitempty"`

@@ -135,3 +135,24 @@ func readWords(s *kube.Spec, argument string) {
 
 // CouldBeName reports whether the text could be an object's name, alone or as namespace/name.
 func CouldBeName(text string) bool { return len(text) <= 63+1+253 && wordPattern.MatchString(text) }
+
+// statusNames leaves out the conditions, whose words are of another sort.
+func statusNames(object *unstructured.Unstructured) (names []string) {
+	for queue := []any{object.Object["status"]}; len(queue) > 0; queue = queue[1:] {
+		switch value := queue[0].(type) {
+		case map[string]any:
+			for key, field := range value {
+				if key != "conditions" {
+					queue = append(queue, field)
+				}
+			}
+		case []any:
+			queue = append(queue, value...)
+		case string:
+			if CouldBeName(value) {
+				names = append(names, value)
+			}
+		}
+	}
+	return names
+}

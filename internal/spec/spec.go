@@ -33,7 +33,7 @@ func Read(kind kube.Kind, object *unstructured.Unstructured) *kube.Spec {
 	case kube.Lease:
 		s.Lock = lock(as[coordinationv1.Lease](object).Spec)
 	case kube.Volume:
-		readVolume(s, as[corev1.PersistentVolume](object).Spec)
+		readVolume(s, as[corev1.PersistentVolume](object))
 	case kube.StorageClass:
 		s.Drivers = []string{text(object, "provisioner")}
 	case kube.FluxHelmRelease:
@@ -45,6 +45,9 @@ func Read(kind kube.Kind, object *unstructured.Unstructured) *kube.Spec {
 	default:
 		readFields(s, object)
 		s.Account = account(kind, object)
+		if kube.Custom(kind) {
+			s.StatusNames = statusNames(object)
+		}
 	}
 	switch kind {
 	case kube.Claim:
@@ -112,7 +115,8 @@ func claimStorage(claim *corev1.PersistentVolumeClaim) *kube.Storage {
 	return &kube.Storage{Bound: claim.Spec.VolumeName != "" || phase == corev1.ClaimBound || phase == corev1.ClaimLost, Size: size.String()}
 }
 
-func readVolume(s *kube.Spec, volume corev1.PersistentVolumeSpec) {
+func readVolume(s *kube.Spec, whole *corev1.PersistentVolume) {
+	volume := whole.Spec
 	s.Storage = &kube.Storage{Bound: volume.ClaimRef != nil && volume.ClaimRef.UID != "", Size: volume.Capacity.Storage().String()}
 	if volume.StorageClassName != "" {
 		s.Pointers = []kube.Pointer{{Ref: kube.Ref{Kind: kube.StorageClass, Name: volume.StorageClassName}, UseOnly: true}}
@@ -124,6 +128,7 @@ func readVolume(s *kube.Spec, volume corev1.PersistentVolumeSpec) {
 		s.Volume = &kube.VolumeUse{
 			Claim:    kube.OwnerKey{Ref: kube.Ref{Kind: kube.Claim, Namespace: claim.Namespace, Name: claim.Name}, UID: claim.UID},
 			Retained: volume.PersistentVolumeReclaimPolicy == corev1.PersistentVolumeReclaimRetain,
+			Released: whole.Status.Phase == corev1.VolumeReleased || whole.Status.Phase == corev1.VolumeFailed,
 		}
 	}
 }

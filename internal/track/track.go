@@ -24,6 +24,16 @@ const (
 	Protect = "helm-tidy/protect"
 )
 
+// The mark on an object that an uninstall has kept.
+const (
+	// LeftBy is the label that holds the release's name.
+	LeftBy = "helm-tidy/left-by"
+	// Left is the annotation that says by what proof, and under which flags, the object may go.
+	Left = "helm-tidy/left"
+	// MarkManager is the field manager that writes both. It counts as no writer of the object.
+	MarkManager = "helm-tidy-mark"
+)
+
 // What the watcher reads and writes.
 const (
 	// DeleteData is the label, with the value "true", by which a Namespace lets the watcher delete the claims in it.

@@ -12,11 +12,13 @@ import (
 
 // subject names a release, with its namespace if that is not the one of the call.
 func (s Summary) subject(name, namespace string, report *uninstall.Report) string {
-	if report.Choice != "" && namespace != s.Namespace {
+	if several(report) && namespace != s.Namespace {
 		return fmt.Sprintf("%q in %s", name, escape.Line(namespace))
 	}
 	return fmt.Sprintf("%q", name)
 }
+
+func several(report *uninstall.Report) bool { return report.Choice != "" || len(report.Releases) > 1 }
 
 func (s Summary) skipped(report *uninstall.Report) string {
 	var lines []string
@@ -31,7 +33,7 @@ func (s Summary) overall(report *uninstall.Report) string {
 	count, choice := len(report.Releases), escape.Line(report.Choice)
 	switch {
 	case count == 0 && report.Error == "" && choice != "" && len(report.Skipped) > 0:
-		return s.fit(fmt.Sprintf("Nothing was uninstalled: every release that matches %s was skipped.", choice), 0)
+		return s.fit(fmt.Sprintf("Nothing was changed: every release that matches %s was skipped.", choice), 0)
 	case count == 0 && report.Error == "" && choice != "":
 		return s.fit(fmt.Sprintf("No release matches %s.", choice), 0)
 	case count == 0, count == 1 && choice == "":

@@ -3,6 +3,7 @@ package ui
 import (
 	"fmt"
 	"io"
+	"strings"
 	"sync"
 	"time"
 
@@ -27,11 +28,12 @@ type Meter struct {
 	live    bool
 	done    chan struct{}
 
-	mu      sync.Mutex
-	state   string
-	started time.Time
-	due     time.Time // of the next plain line about the state
-	drawn   bool
+	mu       sync.Mutex
+	state    string
+	started  time.Time
+	due      time.Time // of the next plain line about the state
+	drawn    bool
+	warnings []string
 }
 
 // NewMeter starts a meter, which must be closed.
@@ -56,16 +58,26 @@ func (m *Meter) Show(progress uninstall.Progress) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.state = escape.Line(progress.Message)
+	if warning, is := strings.CutPrefix(progress.Message, "Warning: "); is && progress.Notice {
+		m.warnings = append(m.warnings, warning)
+	}
 	switch {
 	case m.live && !progress.Notice:
 		m.draw(time.Now())
 	case !progress.Waiting:
 		m.erase()
-		_, _ = fmt.Fprintln(m.out, m.state)
+		_, _ = fmt.Fprintln(m.out, Summary{Width: Width(m.out)}.fit(m.state, 0))
 		m.state, m.due = "", time.Time{}
 	case m.due.IsZero():
 		m.due = time.Now().Add(firstMention)
 	}
+}
+
+// Warnings returns those that the meter has shown.
+func (m *Meter) Warnings() []string {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.warnings
 }
 
 // Write passes logs through with their control characters escaped, and without tangling them with the live line.

@@ -5,6 +5,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/helm-tidy/helm-tidy/internal/escape"
 	"github.com/helm-tidy/helm-tidy/internal/hint"
@@ -17,7 +18,11 @@ type Summary struct {
 	Palette   Palette
 	Verbose   bool
 	Namespace string // what the command looked at; empty for the whole cluster
-	Width     int    // of the terminal; 0 leaves lines whole
+	// Shown are the warnings that the reader has seen already, as the run gave them.
+	Shown []string
+	// Now is the time from which ages are counted.
+	Now   time.Time
+	Width int // of the terminal; 0 leaves lines whole
 }
 
 func (s Summary) scope() string {
@@ -36,13 +41,15 @@ var outcomeColors = map[uninstall.Outcome]Color{
 // Print writes the summary.
 func (s Summary) Print(out io.Writer, report *uninstall.Report) error {
 	var paragraphs []string
-	if len(report.Releases) == 0 && report.Choice == "" && (report.Error == "" || len(report.Objects) > 0) {
+	if len(report.Litter)+len(report.Pending) > 0 {
+		paragraphs = s.litter(report)
+	} else if len(report.Releases) == 0 && report.Choice == "" && (report.Error == "" || len(report.Objects) > 0) {
 		paragraphs = s.section(uninstall.Release{Namespace: s.Namespace, Clean: report.Clean, Error: report.Error}, s.scope(), report.Objects, report.DryRun)
 	}
 	for _, release := range report.Releases {
 		subject := "Release " + s.subject(release.Name, release.Namespace, report)
 		objects := slices.DeleteFunc(slices.Clone(report.Objects), func(o uninstall.Object) bool {
-			return o.Release != release.Name || (report.Choice != "" && o.ReleaseNamespace != release.Namespace)
+			return o.Release != release.Name || (several(report) && o.ReleaseNamespace != release.Namespace)
 		})
 		switch {
 		case release.NotFound && release.Error == "":
@@ -56,7 +63,8 @@ func (s Summary) Print(out io.Writer, report *uninstall.Report) error {
 		}
 	}
 	paragraphs = append(paragraphs, s.skipped(report), s.gaps(report.NotChecked))
-	return s.print(out, append(paragraphs, s.notes(report.Warnings), s.overall(report)))
+	unseen := slices.DeleteFunc(slices.Clone(report.Warnings), func(warning string) bool { return slices.Contains(s.Shown, warning) })
+	return s.print(out, append(paragraphs, s.notes(unseen), s.overall(report)))
 }
 
 func (s Summary) section(result uninstall.Release, subject string, objects []uninstall.Object, dryRun bool) []string {
@@ -78,6 +86,8 @@ func (s Summary) section(result uninstall.Release, subject string, objects []uni
 	switch {
 	case dryRun && result.Error == "":
 		verdict = s.Palette.Paint(Cyan, "is unchanged (dry run)")
+	case result.Clean && slices.ContainsFunc(objects, isTooYoung):
+		verdict = s.Palette.Paint(Yellow, "has leftovers that are too young to remove")
 	case result.Clean:
 		verdict = s.Palette.Paint(Green, "is clean")
 	case result.Error != "" && found[uninstall.Remaining]+found[uninstall.Planned]+found[uninstall.Removed] == 0:
@@ -98,7 +108,7 @@ func (s Summary) listing(objects []uninstall.Object, namespace string, dryRun bo
 			own = append(own, o)
 		}
 	}
-	paragraphs := []string{s.table(own, namespace), s.keptHints("If you do not need what was kept:", own), s.fit(shortcut(own, dryRun), 0)}
+	paragraphs := []string{s.table(own, namespace), s.ownHints(own, dryRun), s.fit(shortcut(own, dryRun), 0)}
 	if len(unproven) == 0 {
 		return paragraphs
 	}
@@ -117,28 +127,46 @@ func shortcut(objects []uninstall.Object, dryRun bool) string {
 	return "--delete-all stands for " + strings.Join(needed, " and ") + "."
 }
 
-const keptHintsShown = 4
+func isTooYoung(o uninstall.Object) bool { return o.Reason == uninstall.ReasonTooYoung }
 
-// keptHints gives the commands for what no flag can remove any more, now that the record has gone.
-func (s Summary) keptHints(lead string, objects []uninstall.Object) string {
-	var hints []string
-	for _, o := range objects {
-		if o.Outcome == uninstall.Kept && removes(o) && !slices.Contains(hints, escape.Line(o.Hint)) {
-			hints = append(hints, escape.Line(o.Hint))
-		}
+// ownHints leaves out of a plan the commands that only add a flag, which the details name.
+func (s Summary) ownHints(objects []uninstall.Object, dryRun bool) string {
+	if dryRun {
+		objects = slices.DeleteFunc(slices.Clone(objects), func(o uninstall.Object) bool {
+			return !strings.HasPrefix(o.Hint, "kubectl ") && o.Reason != uninstall.ReasonAbandoned
+		})
 	}
-	switch {
-	case s.Verbose || len(hints) == 0:
-		return ""
-	case len(hints) > keptHintsShown:
-		hints = append(hints[:keptHintsShown], fmt.Sprintf("# and so on for the other %d", len(hints)-keptHintsShown))
-	}
-	return lead + "\n  " + strings.Join(hints, "\n  ")
+	return s.keptHints("If you do not need what was kept:", objects)
 }
 
-// removes tells the hints that the detail does not already spell out as a flag, and no warning as a cure.
+const keptHintsShown = 4
+
+// keptHints gives the commands for what was kept. Those for data come first, and are never left out.
+func (s Summary) keptHints(lead string, objects []uninstall.Object) string {
+	var forData, others []string
+	for _, o := range objects {
+		command := escape.Line(o.Hint)
+		switch {
+		case o.Outcome != uninstall.Kept || !removes(o) || slices.Contains(forData, command):
+		case o.Reason == uninstall.ReasonData:
+			forData = append(forData, command)
+		case !slices.Contains(others, command):
+			others = append(others, command)
+		}
+	}
+	others = slices.DeleteFunc(others, func(command string) bool { return slices.Contains(forData, command) })
+	if s.Verbose || len(forData)+len(others) == 0 {
+		return ""
+	}
+	if more := len(others) - keptHintsShown; more > 0 {
+		others = append(others[:keptHintsShown], fmt.Sprintf("# and %d more, which -v lists", more))
+	}
+	return lead + "\n  " + strings.Join(append(forData, others...), "\n  ")
+}
+
+// removes tells the hints that remove an object from those that mend one, which a warning has given.
 func removes(o uninstall.Object) bool {
-	return strings.HasPrefix(o.Hint, "kubectl delete ") || (o.Reason == uninstall.ReasonAbandoned && o.Hint != "")
+	return strings.HasPrefix(o.Hint, "kubectl delete ") || strings.HasPrefix(o.Hint, "helm tidy ")
 }
 
 // What to try before the hint, which is the blunter cure.

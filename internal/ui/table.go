@@ -54,11 +54,25 @@ func (s Summary) table(objects []uninstall.Object, namespace string) string {
 		label := s.Palette.Paint(outcomeColors[outcome], string(outcome)) + strings.Repeat(" ", outcomeWidth-len(outcome))
 		for _, r := range blocks[outcome] {
 			for _, line := range s.layOut(r, width) {
-				lines, label = append(lines, strings.TrimRight(label+line, " ")), strings.Repeat(" ", outcomeWidth)
+				lines, label = append(lines, s.beside(label, line)...), strings.Repeat(" ", outcomeWidth)
 			}
 		}
 	}
 	return strings.Join(lines, "\n")
+}
+
+// beside puts a line after the label. If the terminal would then break a name, the line gives up as much of its indent as it must.
+func (s Summary) beside(label, line string) []string {
+	line = strings.TrimRight(line, " ")
+	room := s.Width - visibleLength(line)
+	if s.Width == 0 || room >= outcomeWidth || strings.HasPrefix(line, " ") {
+		return []string{strings.TrimRight(label+line, " ")}
+	}
+	moved := strings.Repeat(" ", max(room, 0)) + line
+	if label = strings.TrimRight(label, " "); label != "" {
+		return []string{label, moved}
+	}
+	return []string{moved}
 }
 
 // layOut puts the remark beside the names. On a terminal, it goes below them if a name is wider than the column.

@@ -38,6 +38,9 @@ func (s Summary) PrintVerification(out io.Writer, result *verify.Verification) e
 			if alike {
 				lines = append(lines, name(l))
 			}
+			if alike && l.Template != "" {
+				lines = append(lines, s.labelled(Dim, "  From: ", l.Template))
+			}
 			return alike
 		})
 		lines = append(lines, s.labelled(Dim, "  Cause:", first.Cause), s.labelled(Dim, "  Cure: ", first.Cure))

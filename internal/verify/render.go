@@ -31,6 +31,8 @@ type rendering struct {
 type object struct {
 	kube.Ref
 	body *unstructured.Unstructured
+	// template is the file that it came from, if Helm says.
+	template string
 	// annotations are those that Helm acts on: for an item of a List, the List's.
 	annotations map[string]string
 }
@@ -105,6 +107,9 @@ func parse(text string) (objects []object, err error) {
 			o := object{body: body, Ref: kube.Ref{
 				Kind: kube.KindOf(body.GetAPIVersion(), body.GetKind()), Namespace: body.GetNamespace(), Name: cmp.Or(body.GetName(), body.GetGenerateName()),
 			}}
+			if source := sourceComment.FindStringSubmatch(documents[key]); source != nil {
+				o.template = strings.TrimSpace(source[1])
+			}
 			if head.Metadata != nil {
 				o.annotations = head.Metadata.Annotations
 			}

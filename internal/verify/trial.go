@@ -52,6 +52,7 @@ func OnCluster(ctx context.Context, target uninstall.Target, options Options) *V
 	if err := t.check(ctx); err != nil {
 		return Failed(err)
 	}
+	t.result.rendered = t.rendered
 	deployErr := t.deploy(ctx)
 
 	always := context.WithoutCancel(ctx)

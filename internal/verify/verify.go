@@ -12,7 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/helm-tidy/helm-tidy/internal/hint"
 	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/uninstall"
 )
@@ -58,7 +57,8 @@ type Verification struct {
 	Warnings   []string               `json:"warnings,omitempty"`
 	Error      string                 `json:"error,omitempty"`
 
-	err error
+	err      error
+	rendered *rendering
 }
 
 // Leftover is an object that plain Helm would leave. Its dependents are not listed.
@@ -67,9 +67,11 @@ type Leftover struct {
 	Namespace string           `json:"namespace,omitempty"`
 	Name      string           `json:"name"`
 	Reason    uninstall.Reason `json:"reason"`
-	Cause     string           `json:"cause"`
-	Cure      string           `json:"cure"`
-	Allowed   bool             `json:"allowed,omitempty"`
+	// Template is the chart's file that made it, if one did.
+	Template string `json:"template,omitempty"`
+	Cause    string `json:"cause"`
+	Cure     string `json:"cure"`
+	Allowed  bool   `json:"allowed,omitempty"`
 }
 
 // leftovers are findings by their object.
@@ -98,10 +100,11 @@ func (v *Verification) close(found leftovers, allow []string, err error) *Verifi
 	v.APIVersion, v.Kind, v.Leftovers = "helm-tidy/v1", "Verification", []Leftover{}
 	for _, ref := range slices.SortedFunc(maps.Keys(found), kube.Ref.Compare) {
 		f := found[ref]
-		v.Leftovers = append(v.Leftovers, Leftover{
-			Kind: ref.Kind.Kind, Namespace: ref.Namespace, Name: ref.Name,
-			Reason: f.reason, Cause: f.cause, Cure: f.cure, Allowed: slices.Contains(allow, string(f.reason)),
-		})
+		l := Leftover{
+			Kind: ref.Kind.Kind, Namespace: ref.Namespace, Name: ref.Name, Reason: f.reason, Template: v.rendered.templateOf(ref), Cause: f.cause, Cure: f.cure,
+		}
+		l.Allowed = allowance(allow).covers(l, v.Namespace)
+		v.Leftovers = append(v.Leftovers, l)
 	}
 	if v.err = err; err != nil {
 		v.Error = err.Error()
@@ -121,18 +124,15 @@ func Offline(ctx context.Context, options Options) *Verification {
 		return v.close(nil, nil, err)
 	}
 	defer h.close()
-	rendered, err := h.render(ctx, nil, nil)
-	if err != nil {
+	if v.rendered, err = h.render(ctx, nil, nil); err != nil {
 		return v.close(nil, nil, err)
 	}
-	return v.close(rendered.leftovers(), options.Allow, nil)
+	return v.close(v.rendered.leftovers(), options.Allow, nil)
 }
 
 func (o Options) validate() error {
-	for _, reason := range o.Allow {
-		if !slices.Contains(Reasons(), reason) {
-			return fmt.Errorf("--allow %s is not a reason for which an object is left: choose from %s", hint.Quote(reason), strings.Join(Reasons(), ", "))
-		}
+	if err := allowance(o.Allow).validate(); err != nil {
+		return err
 	}
 	for _, flag := range o.Helm.Flags {
 		name, _, _ := strings.Cut(flag, "=")

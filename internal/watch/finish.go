@@ -44,6 +44,7 @@ func (w *watcher) engineConfig(ctx context.Context, f *followed) (engine.Config,
 		Task: plan.Task{Mode: rule.Finish, Release: &listed, Options: facts.Options{
 			DataByLabel: f.whyDataStays() == "", KeepHistory: f.historyKept, ConfinedTo: confinedTo,
 		}},
+		Marks: !w.DryRun,
 		Reach: engine.FinishReach(&listed, w.client.Types(), confinedTo),
 		Record: engine.Record{
 			// The check asks the API server, because the watch may be behind or cut.
@@ -85,7 +86,7 @@ func (w *watcher) step(ctx context.Context, f *followed) (time.Duration, error) 
 			if count := len(run.Plan().Pending(plan.StorageNamespace)); count > w.MaxDeletes {
 				return 0, fmt.Errorf("%w %s, which is more than --max-deletes", errOverCap, hint.Count(count, "object"))
 			} else if w.DryRun || count == 0 {
-				break
+				return 0, run.MarkKept(ctx)
 			}
 		}
 		wait, err := run.Step(ctx)

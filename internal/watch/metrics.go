@@ -24,7 +24,8 @@ type metrics struct {
 	unusable               prometheus.Gauge
 }
 
-func newMetrics(releases *memory) *metrics {
+func newMetrics(releases *memory, marked prometheus.Collector) *metrics {
+	runtimemetrics.Registry.MustRegister(marked)
 	with := promauto.With(runtimemetrics.Registry)
 	counter := func(name, help, label string) *prometheus.CounterVec {
 		return with.NewCounterVec(prometheus.CounterOpts{Name: name, Help: help}, []string{label})

@@ -39,9 +39,10 @@ func (r *rememberedReleases) Inventories() ([]*inventory.Inventory, sets.Set[str
 	return r.releases, sets.New("")
 }
 
-func (*rememberedReleases) Want(sets.Set[string]) bool { return false }
-func (*rememberedReleases) Complete() bool             { return false }
-func (*rememberedReleases) Gaps() []cluster.Gap        { return nil }
+func (*rememberedReleases) Want(sets.Set[string]) bool  { return false }
+func (*rememberedReleases) Complete() bool              { return false }
+func (*rememberedReleases) Histories() []kube.ReleaseID { return nil }
+func (*rememberedReleases) Gaps() []cluster.Gap         { return nil }
 
 // anywhere is in the footprint of a release with a cluster-scoped custom resource, which can own objects in any namespace.
 const anywhere = "*"

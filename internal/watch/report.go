@@ -11,6 +11,7 @@ import (
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
 	"github.com/helm-tidy/helm-tidy/internal/engine"
 	"github.com/helm-tidy/helm-tidy/internal/event"
+	"github.com/helm-tidy/helm-tidy/internal/hint"
 	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/report"
 	"github.com/helm-tidy/helm-tidy/internal/track"
@@ -33,13 +34,14 @@ func (w *watcher) report(ctx context.Context, f *followed, run *attempt, err err
 		return finished
 	}
 	w.metrics.countObjects(report, finished)
+	w.marked.outdate()
 	e := event.Event{Warning: true, Reason: "TidyIncomplete", Message: "Some of its objects could not be removed or read; the watcher's log has the report."}
 	result := resultIncomplete
 	switch {
 	case errors.Is(err, errOverCap):
 		result, e.Reason, e.Message = resultRefused, "TidyRefused", "The watcher is "+err.Error()+"."
 	case report.Clean:
-		message := describeRefs("Removed", removed, "Nothing was removed.") + describeRefs(" Kept", w.refsIn(f, report, uninstall.Kept), "")
+		message := describeRefs("Removed", removed, "Nothing was removed.") + describeKept(report, w.refsIn(f, report, uninstall.Kept))
 		// The attempt's own warnings may name objects anywhere, which the readers of an Event need not have the right to see.
 		result, e = resultTidied, event.Event{Reason: "Tidied", Message: strings.Join(append([]string{message}, w.caveats(f, run)...), " ")}
 	case len(remaining) > 0:
@@ -101,6 +103,20 @@ func (w *watcher) refsIn(f *followed, report *uninstall.Report, outcome uninstal
 		}
 	}
 	return refs
+}
+
+// describeKept counts the objects that the Event may not name.
+func describeKept(report *uninstall.Report, named []kube.Ref) string {
+	text, outside := describeRefs(" Kept", named, ""), -len(named)
+	for _, o := range report.Objects {
+		if o.Outcome == uninstall.Kept {
+			outside++
+		}
+	}
+	if outside > 0 {
+		text += " Kept " + hint.Count(outside, "object") + " outside this namespace, which the watcher's log names."
+	}
+	return text
 }
 
 func describeRefs(verb string, refs []kube.Ref, ifNone string) string {

@@ -39,6 +39,7 @@ type watcher struct {
 	memory  *memory
 	store   inventoryStore
 	metrics *metrics
+	marked  *markedCount
 	// rounds has the releases that are being judged or finished.
 	rounds cluster.Rounds
 	// decoding bounds how many releases' whole records are in memory at once.
@@ -73,7 +74,8 @@ func Run(ctx context.Context, config *rest.Config, options Options) error {
 		Options: options, client: client, records: newRecords(), memory: newMemory(), decoding: make(chan struct{}, 2),
 		store: store,
 	}
-	w.metrics = newMetrics(w.memory)
+	w.marked = &markedCount{watcher: w}
+	w.metrics = newMetrics(w.memory, w.marked)
 	mgr, err := w.newManager(ctx, config)
 	if err != nil {
 		return err
@@ -142,6 +144,7 @@ func (w *watcher) start(ctx context.Context, queue workqueue.TypedRateLimitingIn
 		w.memory.put(&followed{entry: found.entry, storage: upToDate})
 		queue.Add(found.entry.place())
 	}
+	w.marked.leading.Store(true)
 	w.Log.Info("Watching", slog.String("records", w.scope()), slog.Int("storedInventories", len(stored)),
 		slog.String("grace", w.Grace.String()), slog.Bool("dryRun", w.DryRun))
 	return nil

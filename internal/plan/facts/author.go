@@ -46,7 +46,7 @@ func (f *Facts) DoubtAboutAuthor(o *kube.Object) string {
 // a create to names, so the right to create the kind and to read the name counts too.
 func (f *Facts) namedForWriting(o *kube.Object) bool {
 	return f.Release.Written.Has(o.Ref) ||
-		slices.ContainsFunc(f.Release.Stored(), func(d kube.Described) bool { return len(d.Rules) > 0 && f.Points(d, o) == kube.PointsAt })
+		slices.ContainsFunc(f.Release.Stored(), func(d kube.Described) bool { return len(d.Rules) > 0 && f.points(d, o) == kube.PointsAt })
 }
 
 // genericNames are field managers that any program may have, as Fold gives them.
@@ -68,12 +68,12 @@ func (f *Facts) isOwnProgram(manager string) bool {
 // the Secret of a cert-manager Certificate does. That may be a dependent: an Ingress's Certificate is.
 func (f *Facts) pointsBackAtRelease(o *kube.Object) bool {
 	if slices.ContainsFunc(f.Release.Stored(), func(d kube.Described) bool {
-		return !kube.IsWorkload(d.Kind) && o.AnnotationNames(d.Ref) && f.Points(d, o) == kube.PointsAt
+		return !kube.IsWorkload(d.Kind) && o.AnnotationNames(d.Ref) && f.points(d, o) == kube.PointsAt
 	}) {
 		return true
 	}
 	return slices.ContainsFunc(f.Cluster.InNamespace(o.Namespace), func(other *kube.Object) bool {
-		return kube.Custom(other.Kind) && f.Run.Goes(other.UID) && o.AnnotationNames(other.Ref) && f.Cluster.SpecKnown(other) && f.Points(other.Described(), o) == kube.PointsAt
+		return kube.Custom(other.Kind) && f.Run.Goes(other.UID) && o.AnnotationNames(other.Ref) && f.Cluster.SpecKnown(other) && f.points(other.Described(), o) == kube.PointsAt
 	})
 }
 

@@ -20,7 +20,6 @@ type Cluster struct {
 	byNamespace map[string][]*kube.Object
 	podsByName  map[string][]*kube.Object
 	ownedClaims map[kube.Scope][]*kube.Object
-	recorded    map[kube.ReleaseID]bool
 }
 
 func newCluster(world *World, questions Questions) *Cluster {
@@ -119,17 +118,4 @@ func (c *Cluster) FailedKinds(namespace string) (kinds []kube.Kind) {
 		}
 	}
 	return kinds
-}
-
-// HasRecordBeside reports whether a record of that name has been seen in the release's namespace.
-func (c *Cluster) HasRecordBeside(id kube.ReleaseID) bool {
-	if c.recorded == nil {
-		c.recorded = map[kube.ReleaseID]bool{}
-		for o := range c.All() {
-			if kube.IsRecord(o) {
-				c.recorded[kube.ReleaseID{Name: o.Labels["name"], Namespace: o.Namespace}] = true
-			}
-		}
-	}
-	return c.recorded[id]
 }

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/helm-tidy/helm-tidy/internal/hint"
 	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
@@ -38,6 +40,20 @@ func (c Contents) String() string {
 		owned[i] = o.Qualified()
 	}
 	return "holds " + hint.Enumerate(names, 5) + ", and would also take what is owned from there: " + hint.Enumerate(owned, 5)
+}
+
+// InShort is String for a container that is simply kept. It does not list the objects of the releases that live in a Namespace.
+func (c Contents) InShort() string {
+	releases := sets.New[string]()
+	for _, o := range c.Objects {
+		if c.Container.Kind == kube.Namespace && kube.IsRecord(o) {
+			releases.Insert(o.Labels["name"])
+		}
+	}
+	if releases.Len() == 0 {
+		return c.String()
+	}
+	return "has " + hint.Count(releases.Len(), "other release") + " in it: " + hint.Enumerate(sets.List(releases), 5)
 }
 
 // Contents returns what would go with the container and is not going by itself.

@@ -48,18 +48,6 @@ func (f *Facts) HasSuccessor(deployment *kube.Object) bool {
 	})
 }
 
-func (f *Facts) AbandonedByItsRelease(o *kube.Object) bool {
-	id, _ := o.HelmRelease()
-	if id.Name == "" || id.Namespace == "" || len(o.Owners) > 0 || kube.CopiesMarks(o) || !f.HasHelmAsManager(o) {
-		return false
-	}
-	// Under Flux a record can be in any namespace, and only its content says where the release is.
-	installed := func(other *inventory.Inventory) bool {
-		return other.Name == id.Name && (other.Namespace == id.Namespace || other.Corrupt)
-	}
-	return f.Others.AllRead() && !slices.ContainsFunc(f.Others.All(), installed) && !f.mayBeAskedFor(o, id)
-}
-
 // mayBeAskedFor reports whether a live deployment names the release, or is named by the object's marks, or that cannot be
 // ruled out. Flux repairs a failed install by uninstalling it, and installs again later.
 func (f *Facts) mayBeAskedFor(o *kube.Object, id kube.ReleaseID) bool {

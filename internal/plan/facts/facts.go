@@ -6,6 +6,8 @@
 package facts
 
 import (
+	"maps"
+
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
@@ -51,12 +53,14 @@ type Questions struct {
 	Scopes  sets.Set[kube.Scope]    // what is in this listing?
 	Mounts  sets.Set[string]        // which claims do this namespace's pods mount?
 	Specs   sets.Set[types.UID]     // what is in this object, beyond its metadata?
+	Names   sets.Set[kube.Ref]      // which objects, in any namespace, have this kind and name?
 	Records sets.Set[string]        // what do the releases stored in this namespace list? "" is all
 }
 
 func newQuestions() Questions {
 	return Questions{
 		Owners: sets.New[kube.OwnerKey](), Scopes: sets.New[kube.Scope](), Mounts: sets.New[string](), Specs: sets.New[types.UID](), Records: sets.New[string](),
+		Names: sets.New[kube.Ref](),
 	}
 }
 
@@ -87,12 +91,22 @@ func (f *Facts) WithoutQuestions() *Facts {
 	return &quiet
 }
 
-// Points says how strongly the first object names the second.
-func (f *Facts) Points(from kube.Described, target *kube.Object) kube.Pointing {
+// points says how strongly the first object names the second.
+func (f *Facts) points(from kube.Described, target *kube.Object) kube.Pointing {
 	return from.Points(target.Ref, f.Cluster.TypeOf(target.Kind).Resource)
 }
 
 // Names reports whether the first object, which has been read in full, names the second in any way.
 func (f *Facts) Names(from, target *kube.Object) bool {
-	return from.Spec != nil && f.Points(from.Described(), target) != kube.DoesNotPoint
+	return from.Spec != nil && f.points(from.Described(), target) != kube.DoesNotPoint
+}
+
+// Add takes in the questions of another plan.
+func (q Questions) Add(more Questions) {
+	maps.Copy(q.Owners, more.Owners)
+	maps.Copy(q.Scopes, more.Scopes)
+	maps.Copy(q.Mounts, more.Mounts)
+	maps.Copy(q.Specs, more.Specs)
+	maps.Copy(q.Names, more.Names)
+	maps.Copy(q.Records, more.Records)
 }

@@ -14,7 +14,7 @@ func (f *Facts) MayBeGenerated(o *kube.Object) bool {
 	if len(o.Owners) > 0 || !release.NoOlder(o) || !f.WrittenByProgram(o) || release.Lists(o.Ref) || kube.IsRecord(o) || kube.EveryNamespaceHas(o) {
 		return false
 	}
-	return release.HasLabelsOf(o) || slices.ContainsFunc(f.Release.Stored(), func(d kube.Described) bool { return f.Points(d, o) == kube.PointsAt })
+	return release.HasLabelsOf(o) || slices.ContainsFunc(f.Release.Stored(), func(d kube.Described) bool { return f.points(d, o) == kube.PointsAt })
 }
 
 // DoubtAboutGenerated says why such an object is not proven, if it is not.

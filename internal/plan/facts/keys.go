@@ -105,7 +105,7 @@ func (f *Facts) OpensData(secret *kube.Object, counts func(claim *kube.Object) b
 		}
 	}
 	// With no record and no workload left, nothing shows which Secrets the pods had.
-	untold := users.partial || (f.Release.Evidence != Record && len(users.all) == 0 && !f.Run.Traced(secret.UID))
+	untold := users.partial || (f.Release.Evidence != Record && len(users.all) == 0 && !f.Run.Traced(secret.UID) && secret.Left == nil)
 	switch noted := f.Run.Noted(Note{UID: secret.UID, Kind: KeyToData}); {
 	case !noted && !untold, listed && !slices.ContainsFunc(claims, counts):
 		return answer

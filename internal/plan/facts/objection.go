@@ -19,6 +19,10 @@ type Objection struct {
 	Blocks bool
 	// User is the live object that uses it, if that is the objection.
 	User *kube.Object
+	// Withheld is the proof that the object has, if it has one.
+	Withheld Proof
+	// LeftBy is the release that has left the object, in a run that is about no release in particular.
+	LeftBy kube.ReleaseID
 	// Note is a fact that the guard has seen, and that will not be visible later.
 	Note Note
 }

@@ -41,7 +41,10 @@ type Options struct {
 	RemoveFinalizers []string
 
 	// ListLitter makes a sweep of everything also list what no sweep without a name takes.
-	ListLitter  bool
+	ListLitter bool
+	// ClaimsIn, if set, narrows that to the volumes whose claims were in this namespace.
+	ClaimsIn string
+
 	Jobs        bool
 	JobSelector labels.Selector // nil picks none in particular
 	MinAge      time.Duration
@@ -56,15 +59,24 @@ type Options struct {
 	Closed bool
 }
 
-// Given returns those of the flags that lift a guard which are set.
+// With returns the options with exactly these of the flags that a mark can ask for.
+func (o Options) With(flags optin.Flags) Options {
+	o.DeleteGenerated, o.DeleteCRDs, o.DeleteKeptCRDs = flags.Has(optin.Generated), flags.Has(optin.CRDs), flags.Has(optin.All)
+	o.DeleteData, o.DataByLabel = flags.Has(optin.Data), false
+	return o
+}
+
+// Given returns those flags that are set, of the ones that a proof can need.
 func (o Options) Given() (given optin.Flags) {
-	for flag, set := range map[optin.Flags]bool{
-		optin.Abandoned: o.DeleteAbandoned, optin.Generated: o.DeleteGenerated, optin.CRDs: o.DeleteCRDs, optin.Namespace: o.DeleteNamespace,
-		optin.Webhooks: o.DeleteWebhooks, optin.Data: o.DeleteData, optin.All: o.DeleteKeptCRDs, optin.Collateral: o.AllowCollateral,
-	} {
+	add := func(set bool, flag optin.Flags) {
 		if set {
 			given |= flag
 		}
 	}
+	add(o.DeleteAbandoned, optin.Abandoned)
+	add(o.DeleteGenerated, optin.Generated)
+	add(o.DeleteCRDs, optin.CRDs)
+	add(o.DeleteData, optin.Data)
+	add(o.DeleteKeptCRDs, optin.All)
 	return given
 }

@@ -2,6 +2,7 @@ package facts
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/helm-tidy/helm-tidy/internal/kube"
@@ -10,7 +11,9 @@ import (
 
 // ChartHasMark reports whether the release's own manifests gave the object this mark. Many charts annotate their hooks for
 // Argo CD as well, and Flux and Fleet label all that they install.
-func (f *Facts) ChartHasMark(_ *kube.Object, mark kube.Mark) bool { return f.Release.Marks.Has(mark) }
+func (f *Facts) ChartHasMark(o *kube.Object, mark kube.Mark) bool {
+	return f.Release.Marks.Has(mark) || (f.MarkedForRelease(o) && slices.Contains(o.Left.ChartMarks, mark))
+}
 
 // TrackedByDeployer tells of a deployer, other than the release's own, that applies the object.
 func (f *Facts) TrackedByDeployer(o *kube.Object) (Objection, bool) {

@@ -21,6 +21,7 @@ type othersIndex struct {
 
 	// These are worked out on demand.
 	listedBy   map[kube.Ref]*inventory.Inventory
+	byName     map[string][]*inventory.Inventory
 	references kube.References
 }
 
@@ -49,7 +50,17 @@ func (o *Others) AllRead() bool { return o.Read("") && o.world.AllRecordsRead }
 // Known reports whether the records tell what the release lists, or that it is not installed.
 // The records of one namespace say nothing of a release in another.
 func (o *Others) Known(id kube.ReleaseID) bool {
-	return o.Read(id.Namespace) && !slices.ContainsFunc(o.all, func(other *inventory.Inventory) bool { return other.Corrupt && other.Name == id.Name })
+	return o.Read(id.Namespace) && !slices.ContainsFunc(o.named(id.Name), func(other *inventory.Inventory) bool { return other.Corrupt })
+}
+
+func (o *Others) named(name string) []*inventory.Inventory {
+	if o.byName == nil {
+		o.byName = map[string][]*inventory.Inventory{}
+		for _, other := range o.all {
+			o.byName[other.Name] = append(o.byName[other.Name], other)
+		}
+	}
+	return o.byName[name]
 }
 
 // ThatLists returns the first release that lists the name, or nil.

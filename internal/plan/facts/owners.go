@@ -152,9 +152,11 @@ func (f *Facts) OwnerIgnored(owner *kube.Object) bool {
 }
 
 // OldEnough reports whether the object was created, completed and deleted at least --min-age ago.
-func (f *Facts) OldEnough(o *kube.Object) bool {
-	minAge := f.Run.MinAge
-	return minAge == 0 || f.Run.Began.Sub(slices.MaxFunc([]time.Time{o.Created, o.Succeeded, o.DeletionBegan()}, time.Time.Compare)) >= minAge
+func (f *Facts) OldEnough(o *kube.Object) bool { return f.Run.MinAge == 0 || f.UntilOldEnough(o) <= 0 }
+
+// UntilOldEnough returns how long after the start of the run that will be so.
+func (f *Facts) UntilOldEnough(o *kube.Object) time.Duration {
+	return slices.MaxFunc([]time.Time{o.Created, o.Succeeded, o.DeletionBegan()}, time.Time.Compare).Add(f.Run.MinAge).Sub(f.Run.Began)
 }
 
 // TakenWith returns what the collector would delete after the object, at any depth, if nothing else owned it.

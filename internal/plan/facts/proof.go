@@ -59,6 +59,10 @@ const (
 	Reappeared
 	// Shed objects were in the release once, and are not in its latest manifest.
 	Shed
+	// Marked objects have the mark of an earlier uninstall, which has already worked out the flags that they need.
+	Marked
+	// BeyondReplicas objects are claims for which their StatefulSet, though it stays, has no pod.
+	BeyondReplicas
 	// Unproven objects have no proof. Only a person may delete one.
 	Unproven
 

@@ -8,6 +8,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/helm-tidy/helm-tidy/internal/kube"
+	"github.com/helm-tidy/helm-tidy/internal/track"
 )
 
 // Related returns the objects for which a proof or a mention could hold. That spares a plan the other releases in its
@@ -66,12 +67,12 @@ func (r *Release) mayBeTiedTo(o *kube.Object) bool {
 	tracking := kube.TrackingOf(o.Labels)
 	switch {
 	case isHook, r.Lists(o.Ref), r.AnnotatedOn(o), r.Written.Has(o.Ref), strings.HasPrefix(o.Name, r.Name),
-		slices.Contains(tiedByOthers, o.Kind), len(o.Backends) > 0, o.Annotated(kube.ServiceAccountUID),
+		slices.Contains(tiedByOthers, o.Kind), len(o.Backends) > 0, o.Annotated(kube.ServiceAccountUID), o.Labels[track.LeftBy] == r.Name,
 		kube.InstanceOf(o) == r.Name, tracking.Release == r.Name, r.Tracking.Has(tracking), r.Selects(o),
 		o.Kind == kube.Endpoints && r.Lists(kube.ServiceOf(o)):
 		return true
 	case len(o.Owners) > 0:
 		return slices.ContainsFunc(ownerRefs(o), func(owner kube.Ref) bool { return r.Lists(owner) || strings.HasPrefix(owner.Name, r.Name) })
 	}
-	return r.NoOlder(o) && len(kube.ProgramsOf(o)) > 0
+	return r.NoOlder(o) && (len(kube.ProgramsOf(o)) > 0 || r.IsStray(o))
 }

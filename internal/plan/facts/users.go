@@ -31,6 +31,14 @@ type Users struct {
 	facts  *Facts
 	stays  func(*kube.Object) bool
 	unread map[*listing][]*kube.Object
+	// byReplicas has a StatefulSet use only the claims for which it has a pod.
+	byReplicas bool
+}
+
+// ByReplicas returns the users where a StatefulSet is none of the claims beyond its replicas.
+func (u Users) ByReplicas() Users {
+	u.byReplicas = true
+	return u
 }
 
 // Users takes all to stay that has not been found to go.
@@ -189,7 +197,7 @@ func (u Users) outsideSpecs(o *kube.Object) Use {
 	switch o.Kind {
 	case kube.Claim:
 		for _, set := range f.SetsNaming(o) {
-			if set.Live != nil && u.stays(set.Live) {
+			if set.Live != nil && u.stays(set.Live) && (!u.byReplicas || !set.HasNoPodFor(o.Name)) {
 				return usedBy(o, o.Ref, set.Live)
 			}
 		}

@@ -2,6 +2,7 @@ package facts
 
 import (
 	"cmp"
+	"maps"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -26,6 +27,7 @@ type World struct {
 	Alive       sets.Set[types.UID]     // owners that were looked up and found, outside the listings
 	Others      []*inventory.Inventory  // the other installed releases; only their names, until their records are read
 	RecordsRead sets.Set[string]        // namespaces whose records Others has in full; "" is all
+	Histories   []kube.ReleaseID        // the releases that have only their history, by the namespace of their records
 	// AllRecordsRead is true if Others has the releases of every namespace, from both Secrets and ConfigMaps.
 	AllRecordsRead bool
 	Began          time.Time // when the run began, by the API server's clock
@@ -94,4 +96,13 @@ func (w *World) Put(o *kube.Object) {
 func (w *World) Remove(uid types.UID) {
 	w.forget(uid)
 	w.Gone.Insert(uid)
+}
+
+// Supposing returns a world in which an earlier plan had also meant to remove these objects. It shares the live objects
+// with this one, and is not to be changed.
+func (w *World) Supposing(traces map[types.UID]Trace) *World {
+	supposed := *w
+	supposed.Traced = maps.Clone(w.Traced)
+	maps.Copy(supposed.Traced, traces)
+	return &supposed
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
+	"github.com/helm-tidy/helm-tidy/internal/track"
 )
 
 func allOnly(condition Condition, proofs ...Proof) []Proof {
@@ -43,4 +44,17 @@ var thereWhenUninstallEnded = Condition{
 var plannedAtStart = Condition{
 	Doc:   "was in the plan when the deletes began",
 	Holds: func(f *facts.Facts, o *kube.Object) bool { return !f.Run.Closed || f.Run.Traced(o.UID) },
+}
+
+var notListedNow = Condition{
+	Doc:   "is in neither the deployed revision nor a later one",
+	Holds: func(f *facts.Facts, o *kube.Object) bool { return !f.Release.ListedNow(o) },
+}
+
+// ranForEarlierRevision goes by time too, because a record has only the last run of a hook with generateName.
+var ranForEarlierRevision = Condition{
+	Doc: "is a Job or Pod that has finished, and is no newer than the deployed revision",
+	Holds: func(f *facts.Facts, o *kube.Object) bool {
+		return o.Annotated(track.HelmHook) && f.Release.FromBeforeDeployed(o) && f.HasEnded(o)
+	},
 }

@@ -45,7 +45,7 @@ var HoldsOthers = Guard{
 			return shared(mayHoldOthers, 0)
 		}
 		contents := f.Contents(c.Object)
-		return facts.Objection{Reason: reason.Shared, Detail: contents.String()}, contents.Any()
+		return facts.Objection{Reason: reason.Shared, Detail: contents.InShort()}, contents.Any()
 	},
 }
 

@@ -32,13 +32,17 @@ var InUse = Guard{
 }
 
 func usersObjection(f *facts.Facts, c Candidate) (facts.Objection, bool) {
-	use := f.Users().Of(c.Object, servesRollback(f, c))
+	users := f.Users()
+	if c.Proof.Is(facts.BeyondReplicas) {
+		users = users.ByReplicas()
+	}
+	use := users.Of(c.Object, servesRollback(f, c))
 	return facts.Objection{Reason: reason.InUse, Detail: use.Detail, User: use.User}, use.Fact != kube.No
 }
 
 // servesRollback reports whether the history that is kept counts as a user. It does not of what a --delete-* flag names.
 func servesRollback(f *facts.Facts, c Candidate) bool {
-	if !f.Run.KeepHistory || f.Run.OnTrial || c.Proof.Is(facts.HelmDeletes|facts.MadeAtRunTime|facts.ByFlag) {
+	if !f.Run.KeepHistory || f.Run.OnTrial || c.Proof.Is(facts.HelmDeletes|facts.MadeAtRunTime|facts.ByFlag) || c.Proof.Needs != 0 {
 		return false
 	}
 	_, isData := f.IsData(c.Object, c.Proof, func(*kube.Object) bool { return true })

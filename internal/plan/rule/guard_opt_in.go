@@ -12,7 +12,8 @@ import (
 func optIn(further ...Guard) Guard {
 	return Guard{
 		Name: "OptIn", Reasons: []reason.Reason{reason.Generated, reason.Abandoned}, LiftedBy: "`--delete-generated`, `--delete-abandoned`",
-		Doc:  "An object that [the release made while it ran](safety.md#generated-objects), or that is [abandoned](safety.md#abandoned-objects).",
+		Doc: "An object that [the release made while it ran](safety.md#generated-objects), or that is [abandoned](safety.md#abandoned-objects). " +
+			"Also a marked object without its flags, under the reason for which it was kept.",
 		Asks: further,
 		Keeps: func(f *facts.Facts, c Candidate) (facts.Objection, bool) {
 			if c.Proof.Needs == 0 || c.Proof.Needs&^f.Run.Given() == 0 {
@@ -26,9 +27,19 @@ func optIn(further ...Guard) Guard {
 	}
 }
 
+// forWantOf is the objection to an object whose proof needs these flags. The first of them gives the reason.
 func forWantOf(flags optin.Flags, id kube.ReleaseID) facts.Objection {
-	if flags.Has(optin.Abandoned) {
-		return facts.Objection{Reason: reason.Abandoned, Detail: "is left from " + id.String() + ", which has no record", Flags: flags}
+	objection := facts.HoldsData
+	switch {
+	case flags.Has(optin.Abandoned):
+		objection = facts.Objection{Reason: reason.Abandoned, Detail: "is left from " + id.String() + ", which is not installed"}
+	case flags.Has(optin.Generated):
+		objection = facts.Objection{Reason: reason.Generated, Detail: "was made by the release while it ran"}
+	case flags.Has(optin.All):
+		objection = facts.Objection{Reason: reason.KeepPolicy, Detail: hasPolicy.Detail}
+	case flags.Has(optin.CRDs):
+		objection = facts.Objection{Reason: reason.Shared, Detail: "is for the whole cluster, or came from crds/"}
 	}
-	return facts.Objection{Reason: reason.Generated, Detail: "was made by the release while it ran", Flags: flags}
+	objection.Flags = flags
+	return objection
 }

@@ -42,7 +42,7 @@ var Shared = Guard{
 			return shared(mayHoldOthers, optin.CRDs)
 		}
 		if contents := f.Contents(o); contents.Any() {
-			return shared(contents.String(), 0)
+			return shared(contents.InShort(), 0)
 		}
 		return facts.Objection{}, false
 	},

@@ -3,6 +3,7 @@ package rule
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/helm-tidy/helm-tidy/internal/kube"
@@ -18,7 +19,7 @@ var TooYoung = Guard{
 		if f.OldEnough(c.Object) || f.Run.Traced(c.UID) || createdAfterOwnerDeleted(f, c.Object) {
 			return facts.Objection{}, false
 		}
-		return facts.Objection{Reason: reason.TooYoung, Detail: fmt.Sprintf("is younger than --min-age (%s)", f.Run.MinAge)}, true
+		return facts.Objection{Reason: reason.TooYoung, Detail: fmt.Sprintf("is younger than --min-age (%s), and can go in %s", f.Run.MinAge, inMinutes(f.UntilOldEnough(c.Object)))}, true
 	},
 }
 
@@ -29,4 +30,9 @@ func createdAfterOwnerDeleted(f *facts.Facts, o *kube.Object) bool {
 		return (f.OwnerIgnored(live) && o.Created.After(live.DeletionBegan())) ||
 			(f.Run.Traced(owner.UID) && !o.Created.Before(f.Run.Began.Truncate(time.Second)))
 	})
+}
+
+// inMinutes rounds up, so that objects which were made together share a line in the summary.
+func inMinutes(wait time.Duration) string {
+	return strings.TrimSuffix((wait + time.Minute - 1).Truncate(time.Minute).String(), "0s")
 }

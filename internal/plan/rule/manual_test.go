@@ -21,7 +21,7 @@ import (
 
 var update = flag.Bool("update", false, "write docs/rules.md and uninstall/reason.go")
 
-var modes = []*Mode{Uninstall, KeptHistory, Finish, SweepRelease, SweepAll}
+var modes = []*Mode{Uninstall, KeptHistory, Finish, SweepRelease, SweepAll, Prune}
 
 // isCurrent compares a generated file with what it is generated from.
 func isCurrent(t *testing.T, path, want string) {
@@ -101,7 +101,9 @@ func (t *table) String() string {
 func quoted(reasons ...reason.Reason) string {
 	var words []string
 	for _, each := range reasons {
-		words = append(words, "`"+string(each)+"`")
+		if each != "" {
+			words = append(words, "`"+string(each)+"`")
+		}
 	}
 	return strings.Join(words, ", ")
 }

@@ -3,6 +3,7 @@ package rule
 import (
 	"slices"
 
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/optin"
 	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
 )
@@ -14,20 +15,20 @@ import (
 var Uninstall = &Mode{
 	Name: "Uninstall", Doc: "`uninstall` of a release that is installed, or whose uninstall is unfinished.", Evidence: facts.Record,
 	Proofs: []Proof{
-		KeptCRD, DeletePolicy, ReplacedHook, Hook, Manifest, EarlierManifest, Recreated, Descendant, EndpointsOfListedService, Dangling.only(hasLead),
+		KeptCRD, DeletePolicy, ReplacedHook, Hook, Manifest, EarlierManifest, Unlisted, Recreated, Descendant, EndpointsOfListedService, Dangling.only(hasLead),
 		PrunedHook, Tracked, Claim, CRDFolder, OwnNamespace, DeadWebhook, Lease, Generated,
 	},
-	Guards: releaseGuards, Exemptions: releaseExemptions, Mentions: releaseMentions(releaseGuards), Needs: releaseNeeds,
+	Guards: releaseGuards, MarksBy: releaseGuards, Exemptions: releaseExemptions, Mentions: releaseMentions(releaseGuards), Needs: releaseNeeds,
 }
 
 // KeptHistory has no proof by the latest manifest but for the data that was kept, because the other names have been free since.
 var KeptHistory = &Mode{
 	Name: "KeptHistory", Doc: "`uninstall` of a release that was uninstalled with `--keep-history`.", Evidence: facts.Record,
 	Proofs: []Proof{
-		KeptCRD, Hook, EarlierManifest, KeptData, Descendant, Dangling.only(hasLead), PrunedHook, Claim.only(olderThanUninstall),
-		CRDFolder, OwnNamespace, DeadWebhook, Lease, Generated.only(olderThanUninstall),
+		KeptCRD, Hook, EarlierManifest, Unlisted, KeptData, Descendant, Dangling.only(hasLead), PrunedHook, Claim.only(olderThanUninstall),
+		CRDFolder, OwnNamespace, DeadWebhook, Lease, Generated.only(olderThanUninstall), Marked, OutlivedUninstall,
 	},
-	Guards: releaseGuards, Exemptions: releaseExemptions, Mentions: releaseMentions(releaseGuards), Needs: releaseNeeds,
+	Guards: releaseGuards, MarksBy: releaseGuards, Exemptions: releaseExemptions, Mentions: releaseMentions(releaseGuards), Needs: releaseNeeds,
 }
 
 // The exceptions are for what plain Helm deletes too: its latest manifest, and hooks by their delete policy.
@@ -58,17 +59,17 @@ var Finish = &Mode{
 	Name: "Finish", Doc: "The watcher, after another program's uninstall.", Evidence: facts.Record,
 	Doubts: FinishDoubts,
 	Proofs: append([]Proof{Descendant, EndpointsOfListedService, Dangling.only(hasLead), Recreated}, allOnly(thereWhenUninstallEnded,
-		KeptCRD, Hook, DeleteHook, Manifest.only(terminating), EarlierManifest, KeptData, Foreground.only(hasLead), PrunedHook, Claim,
+		KeptCRD, Hook, DeleteHook, Manifest.only(terminating), EarlierManifest, Unlisted, KeptData, Foreground.only(hasLead), PrunedHook, Claim,
 		CRDFolder, OwnNamespace, DeadWebhook, Lease, Generated,
 	)...),
-	Guards: finishGuards, Exemptions: releaseExemptions, Mentions: releaseMentions(finishGuards), Needs: releaseNeeds,
+	Guards: finishGuards, MarksBy: releaseGuards, Exemptions: releaseExemptions, Mentions: releaseMentions(finishGuards), Needs: releaseNeeds,
 }
 
 // FinishDoubts need far fewer listings than the rest of Finish, so the watcher also asks them alone, before its grace begins.
 var FinishDoubts = []DoubtRule{RecordElsewhere, DeploymentAsks, NotUninstalled, NoSuccessorYet}
 
 var finishGuards = []Guard{
-	Untrusted,
+	Untrusted.sparing(kube.IsContainer), // trust would not let one go
 	OtherRelease,
 	UnreadRecords,
 	KeepPolicy.unless(facts.LiftsKeepPolicy),
@@ -89,27 +90,53 @@ var finishGuards = []Guard{
 var SweepRelease = &Mode{
 	Name: "SweepRelease", Doc: "`sweep NAME`, `scan NAME`, and `uninstall` of a release that has no record.", Evidence: facts.Name,
 	Proofs: slices.Concat([]Proof{Descendant}, allOnly(plannedAtStart,
-		Dangling.only(hasLead), Foreground.only(hasLead), Finished.only(hasLead), EndedOrphan, RunningOrphan, Abandoned,
+		Marked, Dangling.only(hasLead), Foreground.only(hasLead), Finished.only(hasLead), LeftHook, LeftClaim, EndedOrphan, RunningOrphan, Abandoned,
 	), []Proof{TerminatingNamespace, ClaimOfAbandonedSet}),
+	Guards: sweepReleaseGuards, MarksBy: sweepReleaseGuards, Exemptions: []Condition{alreadyDeleted},
+	Mentions: []Mention{VoidMark, ClaimOfKeptSet, ReleasedVolume, lookAlike},
+	Needs:    releaseNeeds, OrderedBy: optin.Abandoned | optin.CRDs,
+}
+
+var sweepReleaseGuards = []Guard{
+	KeepPolicy.unless(facts.LiftsKeepPolicy),
+	ChartKeepsCRD,
+	OtherRelease,
+	UnreadRecords,
+	Orphaned,
+	WouldRerun,
+	OtherDeployer,
+	Container.unless(facts.ByFlag),
+	optIn(Data, Shared),
+	Shared.only(facts.Marked),
+	MayHoldData.unless(facts.Listed),
+	Data,
+	TooYoung,
+	ownerOfKept(KeepPolicy, OtherRelease, OtherDeployer, Container, MayHoldData).unless(facts.OwedByCollector),
+	OwnsUnread.unless(facts.OwedByCollector),
+	Deferred,
+}
+
+// Prune takes what a release has shed, and so has no proof by what it lists now.
+var Prune = &Mode{
+	Name: "Prune", Doc: "`prune`.", Evidence: facts.Record,
+	Proofs: allOnly(notListedNow,
+		Descendant, EarlierManifest, Unlisted, Hook.only(ranForEarlierRevision), PrunedHook.only(ranForEarlierRevision), SpareClaim,
+	),
 	Guards: []Guard{
-		KeepPolicy,
+		Current,
 		OtherRelease,
 		UnreadRecords,
-		Orphaned,
-		WouldRerun,
+		KeepPolicy,
 		OtherDeployer,
-		Container.unless(facts.ByFlag),
-		optIn(Data, Shared),
-		MayHoldData.unless(facts.Listed),
+		Orphaned,
+		Container,
+		Borrowed.unless(facts.OwnerGoes),
 		Data,
-		TooYoung,
-		ownerOfKept(KeepPolicy, OtherRelease, OtherDeployer, Container, MayHoldData).unless(facts.OwedByCollector),
-		OwnsUnread.unless(facts.OwedByCollector),
-		Deferred,
+		TooYoung.unless(facts.OwnerGoes),
+		ownerOfKept(Current, OtherRelease, KeepPolicy, OtherDeployer, Container, Data).unless(facts.OwnerGoes),
+		OwnsUnread,
 	},
-	Exemptions: []Condition{alreadyDeleted},
-	Mentions:   []Mention{ClaimOfKeptSet, ReleasedVolume, lookAlike},
-	Needs:      releaseNeeds, OrderedBy: optin.Abandoned,
+	Exemptions: releaseExemptions, Mentions: []Mention{ClaimOfShedSet, ReleasedVolume}, Needs: releaseNeeds,
 }
 
 // SweepAll removes what the garbage collector owes, whoever made it, and finished Jobs if asked.
@@ -129,7 +156,12 @@ var SweepAll = &Mode{
 		Deferred,
 	},
 	Exemptions: []Condition{alreadyDeleted},
-	Mentions:   []Mention{UnknownOwner.asking(LiveOwner), AbandonedByAnyRelease.asking(KeepPolicy, Container, Data)},
+	Mentions: []Mention{
+		UnknownOwner.asking(LiveOwner),
+		Litter.asking(OtherRelease.unless(facts.Marked).only(facts.RestsOnRecords), KeepPolicy.unless(facts.LiftsKeepPolicy), Container.unless(facts.Marked), Data),
+		VoidMark,
+		UnclaimedVolume.asking(KeepPolicy, OtherDeployer),
+	},
 }
 
 var (
@@ -139,7 +171,10 @@ var (
 )
 
 func releaseMentions(guards []Guard) []Mention {
-	return []Mention{ClaimOfKeptSet, DeadBackend.asking(append(slices.Clip(guards), LiveOwner)...), ReleasedVolume, MayBeGenerated, lookAlike}
+	return []Mention{
+		ClaimOfKeptSet, DeadBackend.asking(append(slices.Clip(guards), LiveOwner)...), ReleasedVolume, VoidMark, MayBeGenerated, lookAlike,
+		Stray.asking(OtherRelease, KeepPolicy, OtherDeployer),
+	}
 }
 
 // ManagedDoubts say that a deployer would install the release again. A choice of releases skips one that has any.

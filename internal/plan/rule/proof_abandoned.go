@@ -33,3 +33,17 @@ var ClaimOfAbandonedSet = Proof{
 		}) && f.MadeBySetThatGoes(o)
 	},
 }
+
+// OutlivedUninstall is for a record that says uninstalled while the release runs on, as after `helm uninstall` lost its connection.
+var OutlivedUninstall = Proof{
+	Name:  "OutlivedUninstall",
+	Doc:   "The last manifest of a release that is uninstalled lists it, and it still has Helm's annotations for that release.",
+	Gives: asAbandoned,
+	Holds: func(f *facts.Facts, o *kube.Object) bool {
+		if !f.InLatestManifest(o) || !f.Release.AnnotatedOn(o) || len(o.Owners) > 0 || o.Deleting() || f.SuppliedByOthers(o) {
+			return false
+		}
+		f.AskForDeployments("")
+		return f.Others.Read(f.Release.Namespace) && !f.Others.Installed(f.Release.ReleaseID) && f.DeploymentAskingFor(f.Release.ReleaseID) == nil
+	},
+}

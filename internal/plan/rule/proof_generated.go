@@ -13,6 +13,10 @@ var Generated = Proof{
 	Doc:   "[The release made it while it ran](safety.md#generated-objects).",
 	Gives: facts.Proof{Reason: reason.Generated, Traits: facts.MadeAtRunTime | facts.RestsOnRecords, Needs: optin.Generated},
 	Holds: func(f *facts.Facts, o *kube.Object) bool {
-		return f.MayBeGenerated(o) && f.DoubtAboutGenerated(o) == ""
+		generated := f.MayBeGenerated(o) && f.DoubtAboutGenerated(o) == ""
+		if generated {
+			f.Cluster.LookForCopiesOf(o) // for the mention Stray
+		}
+		return generated
 	},
 }

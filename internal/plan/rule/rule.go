@@ -33,6 +33,8 @@ type Mode struct {
 	Needs []Need
 	// OrderedBy, if set, limits stages and needs to the runs that have one of these flags.
 	OrderedBy optin.Flags
+	// MarksBy, if set, are the guards by which --delete-all would judge. What they let go, and the run keeps, gets a mark.
+	MarksBy []Guard
 }
 
 // Proof says why an object may be deleted.
@@ -40,6 +42,8 @@ type Proof struct {
 	Name, Doc string
 	Gives     facts.Proof
 	Holds     func(*facts.Facts, *kube.Object) bool
+	// GivesFor, if set, completes Gives from the object.
+	GivesFor func(*kube.Object) facts.Proof
 	// Conditions are those that a mode has added.
 	Conditions []Condition
 }
@@ -51,7 +55,11 @@ func (p Proof) Prove(f *facts.Facts, o *kube.Object) (facts.Proof, bool) {
 			return facts.Proof{}, false
 		}
 	}
-	return p.Gives, p.Holds(f, o)
+	holds := p.Holds(f, o)
+	if holds && p.GivesFor != nil {
+		return p.GivesFor(o), true
+	}
+	return p.Gives, holds
 }
 
 func (p Proof) only(conditions ...Condition) Proof {
@@ -79,8 +87,8 @@ type Guard struct {
 	Reasons  []reason.Reason
 	LiftedBy string
 	Keeps    func(*facts.Facts, Candidate) (facts.Objection, bool)
-	// Unless are the traits for which a mode has turned the guard off.
-	Unless facts.Trait
+	// Unless are the traits for which a mode has turned the guard off. Only, if set, are those for which it is on.
+	Unless, Only facts.Trait
 	// Asks are the guards that a mode has given this one to consult.
 	Asks []Guard
 }
@@ -90,10 +98,25 @@ func (g Guard) unless(traits facts.Trait) Guard {
 	return g
 }
 
+func (g Guard) only(traits facts.Trait) Guard {
+	g.Only = traits
+	return g
+}
+
+// sparing leaves some kinds to a later guard.
+func (g Guard) sparing(kinds func(kube.Kind) bool) Guard {
+	keeps := g.Keeps
+	g.Keeps = func(f *facts.Facts, c Candidate) (facts.Objection, bool) {
+		objection, kept := keeps(f, c)
+		return objection, kept && !kinds(c.Kind)
+	}
+	return g
+}
+
 // FirstObjection asks the guards in order.
 func FirstObjection(f *facts.Facts, c Candidate, guards ...Guard) (facts.Objection, bool) {
 	for i := range guards {
-		if c.Proof.Is(guards[i].Unless) {
+		if c.Proof.Is(guards[i].Unless) || (guards[i].Only != 0 && !c.Proof.Is(guards[i].Only)) {
 			continue
 		}
 		if objection, keeps := guards[i].Keeps(f, c); keeps {

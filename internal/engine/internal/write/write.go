@@ -17,6 +17,7 @@ import (
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
 	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/plan"
+	"github.com/helm-tidy/helm-tidy/internal/track"
 )
 
 // Gate sends steps to one cluster. It is safe for concurrent use.
@@ -39,7 +40,7 @@ func New(client *cluster.Client) *Gate {
 // ErrNotIssued is the answer to a Step that no plan has filled in.
 var ErrNotIssued = errors.New("the step is not from a plan")
 
-// Send sends the step with its preconditions. It returns the object if it has created one, and cluster.ErrChanged or
+// Send sends the step with its preconditions. It returns the object if it has created or marked one, and cluster.ErrChanged or
 // cluster.ErrGone if the object is not as the plan saw it.
 func (g *Gate) Send(ctx context.Context, step plan.Step) (*kube.Object, error) {
 	if step.Action() == 0 {
@@ -59,8 +60,15 @@ func (g *Gate) Send(ctx context.Context, step plan.Step) (*kube.Object, error) {
 		return nil, err
 	}
 	objects := g.metadata.Resource(resource).Namespace(w.Target.Namespace)
-	if w.Action == plan.Unfinalize {
+	switch w.Action {
+	case plan.Unfinalize:
 		return nil, cluster.Conditional(unfinalize(ctx, objects, w))
+	case plan.Mark:
+		marked, err := mark(ctx, objects, w)
+		if err != nil {
+			return nil, cluster.Conditional(err)
+		}
+		return cluster.FromMetadata(w.Target.Kind, resource, marked), nil
 	}
 	return nil, cluster.Conditional(objects.Delete(ctx, w.Target.Name, deleteOptions(w)))
 }
@@ -107,6 +115,17 @@ func unfinalize(ctx context.Context, objects metadata.ResourceInterface, w plan.
 		return fmt.Errorf("%w: %w", cluster.ErrChanged, err) // a test has failed
 	}
 	return err
+}
+
+// mark has the UID and the resourceVersion in its patch, which the server takes for preconditions.
+func mark(ctx context.Context, objects metadata.ResourceInterface, w plan.Write) (*metav1.PartialObjectMetadata, error) {
+	body, err := json.Marshal(map[string]metav1.ObjectMeta{"metadata": {
+		UID: w.UID, ResourceVersion: w.ResourceVersion, Labels: map[string]string{track.LeftBy: w.LeftBy}, Annotations: map[string]string{track.Left: w.Left},
+	}})
+	if err != nil {
+		return nil, err
+	}
+	return objects.Patch(ctx, w.Target.Name, types.MergePatchType, body, metav1.PatchOptions{FieldManager: track.MarkManager})
 }
 
 // create writes under Helm's field manager. If the manifest's apiVersion is no longer served, it uses one that is.
