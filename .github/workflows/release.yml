@@ -40,7 +40,7 @@ jobs:
         env:
           GH_TOKEN: ${{ github.token }}
 
-  image:
+  registry:
     needs: publish
     runs-on: ubuntu-24.04
     timeout-minutes: 60
@@ -48,21 +48,29 @@ jobs:
       contents: read
       packages: write
     env:
-      # Set this variable of the repository to the image's name without a tag, such as REGISTRY/OWNER/helm-tidy.
-      IMAGE: ${{ vars.IMAGE }}
+      # Set this variable of the repository to where the image and the chart go, such as HOST/OWNER.
+      REGISTRY: ${{ vars.REGISTRY }}
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
+      - uses: actions/setup-go@v6
+        with:
+          go-version: "1.26"
+          cache: false
+      - name: Put the pinned Helm on PATH
+        run: |
+          helm=$(go run ./internal/lab/cmd/tool helm3)
+          dirname "$helm" >>"$GITHUB_PATH"
       - name: Log in
         # GitHub's own registry takes the workflow's token. For another, set the two secrets.
         run: |
-          : "${IMAGE:?set the repository variable IMAGE}"
-          printf '%s' "$PASSWORD" | docker login "${IMAGE%%/*}" --username "$USERNAME" --password-stdin
+          : "${REGISTRY:?set the repository variable REGISTRY}"
+          printf '%s' "$PASSWORD" | docker login "${REGISTRY%%/*}" --username "$USERNAME" --password-stdin
         env:
           USERNAME: ${{ secrets.REGISTRY_USERNAME || github.actor }}
           PASSWORD: ${{ secrets.REGISTRY_PASSWORD || github.token }}
-      - name: Build and push
-        run: |
-          docker buildx create --use
-          docker buildx build --platform linux/amd64,linux/arm64 --tag "$IMAGE:${GITHUB_REF_NAME#v}" --push .
+      - name: Publish the image and the chart
+        run: scripts/publish "$REGISTRY"
+        env:
+          GOFLAGS: -trimpath

@@ -1,4 +1,4 @@
-# The image that the release workflow publishes, or one that you build from the project's Dockerfile.
+# In a published chart, the image that was published with it. In the source, the name that `scripts/image save` gives.
 image: helm-tidy:local
 imagePullPolicy: IfNotPresent
 imagePullSecrets: []
