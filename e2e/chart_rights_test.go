@@ -1,15 +1,20 @@
 package e2e
 
 import (
+	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	authorizationv1 "k8s.io/api/authorization/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime/schema"
+	"sigs.k8s.io/yaml"
 
 	"github.com/helm-tidy/helm-tidy/e2e/scene"
+	"github.com/helm-tidy/helm-tidy/internal/lab"
 )
 
 func TestTheChartsRolesReadWhatShowsThatAnObjectIsUnused(t *testing.T) {
@@ -46,4 +51,33 @@ func TestTheChartsRolesReadWhatShowsThatAnObjectIsUnused(t *testing.T) {
 		}
 	}
 	s.Helm("uninstall", "sweeper").Exits(0)
+}
+
+func TestTheWatcherMayPatchExactlyWhatItMayDelete(t *testing.T) {
+	s := scene.New(t, scene.NoCluster)
+	granted := func(values, verb string) (resources []string) {
+		rendered := s.Helm("template", s.Checkout.Path("deploy", "sweeper"), "--kube-version="+string(lab.Kubernetes134),
+			"--show-only=templates/watcher-rbac.yaml", "--set=watcher.enabled=true,"+values).Exits(0).Stdout
+		for document := range strings.SplitSeq(rendered, "---\n") {
+			var role rbacv1.Role
+			require.NoError(t, yaml.Unmarshal([]byte(document), &role))
+			for _, rule := range role.Rules {
+				if slices.Contains(rule.Verbs, verb) {
+					resources = append(resources, rule.Resources...)
+				}
+			}
+		}
+		return resources
+	}
+	for values, farthest := range map[string]string{
+		"scope=namespace":                             "persistentvolumeclaims",
+		"rbac.beyondAdmin=true":                       "controllerrevisions",
+		"scope=cluster":                               "endpointslices",
+		"scope=cluster,watcher.trustedNamespaces={a}": "clusterroles",
+	} {
+		patched := granted(values, "patch")
+		assert.Contains(t, patched, farthest, values)
+		assert.Equal(t, granted(values, "delete"), patched, values)
+		assert.Empty(t, granted(values+",dryRun=true", "patch"), values)
+	}
 }

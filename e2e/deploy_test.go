@@ -26,7 +26,10 @@ type sweeper struct {
 	account *scene.Scene
 }
 
-const sweepJobs = "--set=jobs.enabled=true"
+const (
+	sweepJobs   = "--set=jobs.enabled=true"
+	beyondAdmin = "--set=rbac.beyondAdmin=true"
+)
 
 func installSweeper(t *testing.T, s *scene.Scene, flags ...string) sweeper {
 	t.Helper()
@@ -74,11 +77,11 @@ func TestTheSweeperCleansItsNamespaceWithoutReadingSecrets(t *testing.T) {
 	s.Settle(6)
 	s.Delete("Service/stuck", metav1.DeletePropagationForeground)
 
-	installSweeper(t, s).run().Exits(0)
+	installSweeper(t, s, beyondAdmin).run().Exits(0)
 	s.Gone("Pod/shop-db-0", "Service/stuck")
 	s.Intact("Job/done")
 
-	sweeper := installSweeper(t, s, sweepJobs)
+	sweeper := installSweeper(t, s, sweepJobs, beyondAdmin)
 	sweeper.run().Exits(0)
 	s.Gone("Job/done")
 	s.Intact("Job/failed", "Job/migrate", shopClaim)

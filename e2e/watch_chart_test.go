@@ -68,7 +68,7 @@ func fetch(t *testing.T, address, path string) string {
 func TestTheChartsWatcherFinishesReleasesInItsNamespace(t *testing.T) {
 	s := scene.New(t, scene.CollectorOff)
 	s.Patch("Namespace/"+s.Namespace, "{metadata: {labels: {helm-tidy/delete-data: 'true'}}}")
-	w := deployWatcher(t, s, "--set=watcher.enabled=true")
+	w := deployWatcher(t, s, "--set=watcher.enabled=true", beyondAdmin)
 	outside := "ClusterRole/" + s.Namespace + "-hook"
 	w.install(scene.Release, hooked("shop")+databaseUsing("login")+jobWith("migrate", "app", hookOn("pre-install"))+
 		clusterRoleWith(s.Namespace, "")+clusterRoleWith(s.Namespace+"-hook", hookOn("pre-install")))
@@ -143,4 +143,12 @@ func TestTheChartHasNoWatcherUnlessAsked(t *testing.T) {
 		template("watcher.enabled=true,watcher.trustedNamespaces={a}").Exits(1).Says("scope=cluster")
 		template("watcher.grace=soon").Exits(1).Says("grace")
 	}, scene.NoCluster)
+}
+
+func TestNoContainerOfTheChartIsInGroupZero(t *testing.T) {
+	s := scene.New(t, scene.NoCluster)
+	rendered := s.Helm("template", s.Checkout.Path("deploy", "sweeper"), "--kube-version="+string(lab.Kubernetes134),
+		"--set=watcher.enabled=true,expiry.enabled=true,expiry.clusterRole=admin").Exits(0).Stdout
+	assert.Equal(t, 3, strings.Count(rendered, " image: "))
+	assert.Equal(t, 3, strings.Count(rendered, " runAsGroup: 65532\n"))
 }

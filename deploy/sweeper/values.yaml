@@ -9,7 +9,7 @@ schedule: "17 3 * * *"
 # "namespace" covers the namespace that the chart is installed in, with a Role. "cluster" covers all, with a ClusterRole.
 scope: namespace
 
-# Log the plans and change nothing. The sweeper's and the watcher's roles then grant no delete.
+# Log the plans and change nothing. The sweeper's and the watcher's roles then grant no delete or patch.
 dryRun: false
 
 # Keep what was created, completed or deleted more recently than this.
@@ -29,6 +29,10 @@ jobs:
 events: true
 
 rbac:
+  # With scope: namespace, the roles hold only what the namespace's admin may grant. This adds the rest, which scope: cluster
+  # always has: deleting Endpoints, EndpointSlices and ControllerRevisions, and listing Flux's HelmReleases and, for the
+  # watcher, every other kind. Whoever installs the chart must have those rights.
+  beyondAdmin: false
   # Allow listing Secrets, which is where Helm keeps release records. It exposes every Secret in scope.
   # Without it, a Job or other object that has Helm's ownership annotations is kept.
   readReleaseRecords: false
@@ -46,7 +50,7 @@ watcher:
   trustedNamespaces: []
   # With more than one, the others stand by.
   replicas: 1
-  # More rules for its role, such as get and delete on the custom resources that your charts use as hooks.
+  # More rules for its role, such as get, list, watch, patch and delete on the custom resources that your charts use as hooks.
   extraRules: []
   # Needs the Prometheus Operator's CRDs.
   serviceMonitor:

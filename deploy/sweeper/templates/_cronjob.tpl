@@ -36,10 +36,7 @@ spec:
               imagePullPolicy: {{ .Values.imagePullPolicy }}
               args: {{- $.args | fromYamlArray | toYaml | nindent 16 }}
               terminationMessagePolicy: FallbackToLogsOnError
-              securityContext:
-                allowPrivilegeEscalation: false
-                readOnlyRootFilesystem: true
-                capabilities: {drop: [ALL]}
+              securityContext: {{- include "tidy.containerSecurity" . | nindent 16 }}
               resources: {{- toYaml .Values.resources | nindent 16 }}
           {{- with .Values.imagePullSecrets }}
           imagePullSecrets: {{- toYaml . | nindent 12 }}

@@ -4,6 +4,8 @@
 {{- $account := include "sweeper.name" . }}
 {{- $role := ternary (printf "%s:%s" .Release.Namespace $account) $account $cluster }}
 {{- $verbs := ternary "[get, list]" "[get, list, delete]" .Values.dryRun }}
+{{- $beyondAdmin := include "tidy.beyondAdmin" . }}
+{{- $verbsBeyondAdmin := ternary "[get, list]" $verbs (empty $beyondAdmin) }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -22,18 +24,25 @@ metadata:
 rules:
   # What a dead collector leaves, and its owners. Freeing an owner from foreground deletion is a delete too.
   - apiGroups: [""]
-    resources: [pods, replicationcontrollers, services, endpoints]
+    resources: [pods, replicationcontrollers, services]
     verbs: {{ $verbs }}
   - apiGroups: [apps]
-    resources: [replicasets, controllerrevisions, deployments, statefulsets, daemonsets]
+    resources: [replicasets, deployments, statefulsets, daemonsets]
     verbs: {{ $verbs }}
   # These are needed without jobs.enabled too, because a deleted CronJob leaves its Jobs to the collector.
   - apiGroups: [batch]
     resources: [jobs, cronjobs]
     verbs: {{ $verbs }}
+  # A namespace's admin may only read these three.
+  - apiGroups: [""]
+    resources: [endpoints]
+    verbs: {{ $verbsBeyondAdmin }}
+  - apiGroups: [apps]
+    resources: [controllerrevisions]
+    verbs: {{ $verbsBeyondAdmin }}
   - apiGroups: [discovery.k8s.io]
     resources: [endpointslices]
-    verbs: {{ $verbs }}
+    verbs: {{ $verbsBeyondAdmin }}
   # These are never deleted. With the workloads above, they show whether an object is in use or would take data with it.
   - apiGroups: [""]
     resources: [persistentvolumeclaims, serviceaccounts]
@@ -44,10 +53,12 @@ rules:
   - apiGroups: [networking.k8s.io]
     resources: [ingresses]
     verbs: [get, list]
+  {{- if $beyondAdmin }}
   # A hook Job that Flux has labelled is taken once its HelmRelease is seen to be gone.
   - apiGroups: [helm.toolkit.fluxcd.io]
     resources: [helmreleases]
     verbs: [list]
+  {{- end }}
   {{- if and .Values.events (not .Values.dryRun) }}
   - apiGroups: [""]
     resources: [events]

@@ -3,7 +3,9 @@
 {{- $kind := ternary "ClusterRole" "Role" $cluster }}
 {{- $account := include "watcher.name" . }}
 {{- $role := ternary (printf "%s:%s" .Release.Namespace $account) $account $cluster }}
-{{- $verbs := ternary "[get]" "[get, delete]" .Values.dryRun }}
+{{- $verbs := ternary "[get]" "[get, patch, delete]" .Values.dryRun }}
+{{- $beyondAdmin := include "tidy.beyondAdmin" . }}
+{{- $verbsBeyondAdmin := ternary "[get]" $verbs (empty $beyondAdmin) }}
 apiVersion: v1
 kind: ServiceAccount
 metadata:
@@ -20,11 +22,42 @@ metadata:
   {{- end }}
   labels: {{- include "watcher.labels" . | nindent 4 }}
 rules:
+  {{- if $beyondAdmin }}
   # A release is finished only once every object of its manifest has gone, and those can be of any kind.
   # This includes Secrets, which hold Helm's records. It leaves out get, which on every resource would allow exec.
   - apiGroups: ["*"]
     resources: ["*"]
     verbs: [list, watch]
+  {{- else }}
+  # The kinds that a namespace's admin may list. They include Secrets, which hold Helm's records.
+  - apiGroups: [""]
+    resources: [pods, replicationcontrollers, services, endpoints, configmaps, secrets, serviceaccounts, persistentvolumeclaims, limitranges, resourcequotas]
+    verbs: [list, watch]
+  - apiGroups: [apps]
+    resources: [replicasets, controllerrevisions, deployments, statefulsets, daemonsets]
+    verbs: [list, watch]
+  - apiGroups: [autoscaling]
+    resources: [horizontalpodautoscalers]
+    verbs: [list, watch]
+  - apiGroups: [batch]
+    resources: [jobs, cronjobs]
+    verbs: [list, watch]
+  - apiGroups: [coordination.k8s.io]
+    resources: [leases]
+    verbs: [list, watch]
+  - apiGroups: [discovery.k8s.io]
+    resources: [endpointslices]
+    verbs: [list, watch]
+  - apiGroups: [networking.k8s.io]
+    resources: [ingresses, networkpolicies]
+    verbs: [list, watch]
+  - apiGroups: [policy]
+    resources: [poddisruptionbudgets]
+    verbs: [list, watch]
+  - apiGroups: [rbac.authorization.k8s.io]
+    resources: [roles, rolebindings]
+    verbs: [list, watch]
+  {{- end }}
   - apiGroups: [""]
     resources: [namespaces]
     verbs: [get]
@@ -37,18 +70,15 @@ rules:
     resources: [clusterrolebindings]
     verbs: [get]
   {{- end }}
-  # What a dead collector leaves, and the kinds that charts commonly use as hooks.
+  # What a dead collector leaves, and the kinds that charts commonly use as hooks. Patch is for marking what is kept.
   - apiGroups: [""]
-    resources: [pods, replicationcontrollers, services, endpoints, configmaps, secrets, serviceaccounts, persistentvolumeclaims]
+    resources: [pods, replicationcontrollers, services, configmaps, secrets, serviceaccounts, persistentvolumeclaims]
     verbs: {{ $verbs }}
   - apiGroups: [apps]
-    resources: [replicasets, controllerrevisions, deployments, statefulsets, daemonsets]
+    resources: [replicasets, deployments, statefulsets, daemonsets]
     verbs: {{ $verbs }}
   - apiGroups: [batch]
     resources: [jobs, cronjobs]
-    verbs: {{ $verbs }}
-  - apiGroups: [discovery.k8s.io]
-    resources: [endpointslices]
     verbs: {{ $verbs }}
   - apiGroups: [coordination.k8s.io]
     resources: [leases]
@@ -59,6 +89,16 @@ rules:
   - apiGroups: [rbac.authorization.k8s.io]
     resources: [roles, rolebindings]
     verbs: {{ $verbs }}
+  # A namespace's admin may only read these three.
+  - apiGroups: [""]
+    resources: [endpoints]
+    verbs: {{ $verbsBeyondAdmin }}
+  - apiGroups: [apps]
+    resources: [controllerrevisions]
+    verbs: {{ $verbsBeyondAdmin }}
+  - apiGroups: [discovery.k8s.io]
+    resources: [endpointslices]
+    verbs: {{ $verbsBeyondAdmin }}
   {{- if .Values.watcher.trustedNamespaces }}
   # Only a trusted record can reach these.
   - apiGroups: [rbac.authorization.k8s.io]
