@@ -27,6 +27,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/wait"
 
 	"github.com/helm-tidy/helm-tidy/internal/lab"
+	"github.com/helm-tidy/helm-tidy/internal/lab/node"
 )
 
 // Release is the name that Install and Uninstall use.
@@ -56,6 +57,8 @@ const (
 	NoCluster
 	// NoPlugin gives Helm an empty home, for the test to install the plugin into.
 	NoPlugin
+	// RealNode picks a cluster whose pods really run, on a node in an emulated guest. Only e2e/node may use it.
+	RealNode
 )
 
 // Scene is one test's namespace, and the commands that a user would run in it.
@@ -66,7 +69,9 @@ type Scene struct {
 	Group string
 	// Cluster gives the administrator's Config and a typed Client.
 	Cluster *lab.Cluster
+	// A scene has the stand-in Kubelet or, with RealNode, a Node.
 	Kubelet *lab.Kubelet
+	Node    *node.Node
 	// Account is the administrator that commands run as, and no other test does.
 	Account  lab.Account
 	Checkout lab.Checkout
@@ -110,8 +115,10 @@ func New(t *testing.T, options ...Option) *Scene {
 		return s
 	}
 
-	cluster := joinCluster(t, chooseCluster(has(OldKubernetes), has(CollectorOff)), has(OwnCluster), has(Alone))
-	s.Cluster, s.Kubelet = cluster.Cluster, cluster.kubelet
+	wanted := chooseCluster(has(OldKubernetes), has(CollectorOff))
+	wanted.RealNode = has(RealNode)
+	cluster := joinCluster(t, wanted, has(OwnCluster), has(Alone))
+	s.Cluster, s.Kubelet, s.Node = cluster.Cluster, cluster.kubelet, cluster.node
 	s.api, err = newAPI(s.Cluster, s.Group)
 	require.NoError(t, err)
 	s.Account, err = s.Cluster.NewAdmin()

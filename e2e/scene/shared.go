@@ -16,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/helm-tidy/helm-tidy/internal/lab"
+	"github.com/helm-tidy/helm-tidy/internal/lab/node"
 )
 
 // Main runs a package's tests, and then removes what they shared. Call it from TestMain.
@@ -124,6 +125,7 @@ func (f *fixtures) helmWithPlugin(version lab.HelmVersion) (lab.Helm, error) {
 type cluster struct {
 	*lab.Cluster
 	kubelet *lab.Kubelet
+	node    *node.Node
 	// users is held for writing by a test that runs alone, and for reading by the others.
 	users sync.RWMutex
 }
@@ -133,14 +135,22 @@ func startCluster(options lab.ClusterOptions) (*cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	kubelet, err := started.StartKubelet(context.Background())
+	c := &cluster{Cluster: started}
+	if options.RealNode {
+		c.node, err = startNode(started)
+	} else {
+		c.kubelet, err = started.StartKubelet(context.Background())
+	}
 	if err != nil {
 		return nil, errors.Join(err, started.Stop())
 	}
-	return &cluster{Cluster: started, kubelet: kubelet}, nil
+	return c, nil
 }
 
 func (c *cluster) stop() error {
+	if c.node != nil {
+		return errors.Join(c.node.Stop(), c.Stop())
+	}
 	c.kubelet.Stop()
 	return c.Stop()
 }

@@ -16,7 +16,10 @@ import (
 	"k8s.io/client-go/rest"
 )
 
-const loopback = "127.0.0.1"
+const (
+	loopback              = "127.0.0.1"
+	controllersKubeconfig = "controllers.kubeconfig"
+)
 
 // ClusterOptions describes a control plane.
 type ClusterOptions struct {
@@ -25,9 +28,11 @@ type ClusterOptions struct {
 	CollectorOff bool
 	// Unthrottled lifts the controllers' limit of 20 requests a second. Leave it off to measure anything.
 	Unthrottled bool
+	// RealNode prepares the control plane for package node's guest, in place of StartKubelet's stand-in.
+	RealNode bool
 }
 
-// Cluster is etcd, kube-apiserver and kube-controller-manager. It has no scheduler, and no kubelet until StartKubelet.
+// Cluster is etcd, kube-apiserver and kube-controller-manager. It has no kubelet, and a scheduler only for a RealNode.
 type Cluster struct {
 	// Client talks to the cluster as Config does.
 	Client kubernetes.Interface
@@ -39,7 +44,7 @@ type Cluster struct {
 	// servesPlainHTTP is true of versions that open a port without authentication unless told not to.
 	servesPlainHTTP bool
 
-	etcd, apiServer, controllers *daemon
+	etcd, apiServer, controllers, scheduler *daemon
 }
 
 // StartCluster returns once the controllers are at work. The caller must Stop the cluster.
@@ -63,6 +68,7 @@ func StartCluster(ctx context.Context, options ClusterOptions) (*Cluster, error)
 
 // Stop kills the control plane and removes its files.
 func (c *Cluster) Stop() error {
+	c.scheduler.stop()
 	c.controllers.stop()
 	c.apiServer.stop()
 	c.etcd.stop()
@@ -97,7 +103,10 @@ func (c *Cluster) start(ctx context.Context) (err error) {
 	if err := c.startAPIServer(ctx, etcdURL); err != nil {
 		return err
 	}
-	return c.RestartControllers(ctx)
+	if err := c.RestartControllers(ctx); err != nil || !c.options.RealNode {
+		return err
+	}
+	return c.startScheduler(ctx)
 }
 
 func (c *Cluster) startEtcd(ctx context.Context) (url string, err error) {
@@ -105,7 +114,7 @@ func (c *Cluster) startEtcd(ctx context.Context) (url string, err error) {
 	if err != nil {
 		return "", err
 	}
-	ports, err := freePorts(2)
+	ports, err := FreePorts(2)
 	if err != nil {
 		return "", err
 	}
@@ -132,7 +141,7 @@ func (c *Cluster) startAPIServer(ctx context.Context, etcdURL string) error {
 	if err != nil {
 		return err
 	}
-	ports, err := freePorts(1)
+	ports, err := FreePorts(1)
 	if err != nil {
 		return err
 	}
@@ -147,14 +156,19 @@ func (c *Cluster) startAPIServer(ctx context.Context, etcdURL string) error {
 		"--etcd-servers=" + etcdURL,
 		"--bind-address=" + loopback, "--advertise-address=" + loopback, "--secure-port=" + ports[0],
 		"--endpoint-reconciler-type=none", // it would reject a loopback address
-		// Webhooks and aggregated APIs are dialled by endpoint, of which there are none, and failing that on loopback.
-		"--enable-aggregator-routing", "--service-cluster-ip-range=127.96.0.0/16",
 		"--tls-cert-file=" + certificateFile, "--tls-private-key-file=" + serverKeyFile,
 		"--token-auth-file=" + tokensFile, "--authorization-mode=RBAC", "--allow-privileged",
 		"--service-account-issuer=https://kubernetes.default.svc",
 		"--service-account-key-file=" + signingKeyFile, "--service-account-signing-key-file=" + signingKeyFile,
 		"--audit-policy-file=" + auditPolicyFile, "--audit-log-path=" + c.path(auditLogFile),
 		"--audit-log-maxsize=100000", // megabytes: a rotation would void every AuditMark
+	}
+	if c.options.RealNode {
+		// A pod cannot reach a Service that has a loopback address. The node's name resolves to its forwarded port.
+		args = append(args, "--service-cluster-ip-range="+guestServices, "--kubelet-preferred-address-types=Hostname")
+	} else {
+		// Webhooks and aggregated APIs are dialled by endpoint, of which there are none, and failing that on loopback.
+		args = append(args, "--enable-aggregator-routing", "--service-cluster-ip-range=127.96.0.0/16")
 	}
 	if c.servesPlainHTTP {
 		args = append(args, "--insecure-port=0")
@@ -193,12 +207,15 @@ func (c *Cluster) RestartControllers(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	kubeconfig := c.path("controllers.kubeconfig")
+	kubeconfig := c.path(controllersKubeconfig)
 	if err := c.account(controllersUser).WriteKubeconfig(kubeconfig); err != nil {
 		return err
 	}
-	// Nodes here send no heartbeats, for which these two would evict and delete their pods.
-	controllers := "*,-podgc,-nodelifecycle"
+	controllers := "*"
+	if !c.options.RealNode {
+		// The stand-in's nodes send no heartbeats, for which these two would evict and delete their pods.
+		controllers += ",-podgc,-nodelifecycle"
+	}
 	if c.options.CollectorOff {
 		controllers += ",-garbagecollector"
 	}
@@ -255,8 +272,8 @@ func (c *Cluster) awaitControllers(ctx context.Context) error {
 
 func (c *Cluster) path(name string) string { return filepath.Join(c.dir, name) }
 
-// freePorts returns different ports that were free a moment ago.
-func freePorts(count int) ([]string, error) {
+// FreePorts returns different ports that were free a moment ago.
+func FreePorts(count int) ([]string, error) {
 	var ports []string
 	for range count {
 		listener, err := net.ListenTCP("tcp", &net.TCPAddr{IP: net.ParseIP(loopback)})

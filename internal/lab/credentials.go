@@ -4,6 +4,7 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"fmt"
+	"net"
 	"os"
 	"path/filepath"
 	"sync/atomic"
@@ -66,7 +67,7 @@ type credentials struct {
 
 // newCredentials makes a cluster's keys and tokens, and writes them into dir.
 func newCredentials(dir string) (*credentials, error) {
-	certificate, serverKey, err := cert.GenerateSelfSignedCertKey(loopback, nil, nil)
+	certificate, serverKey, err := cert.GenerateSelfSignedCertKey(loopback, []net.IP{net.ParseIP(GuestAPIServer)}, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -44,7 +44,7 @@ var (
 // KubernetesClient holds kubectl.
 var KubernetesClient = Tool{"kubernetes-client", string(Kubernetes134)}
 
-// Tool returns the package that holds kube-apiserver and kube-controller-manager.
+// Tool returns the package that holds the control plane and the kubelet.
 func (v KubernetesVersion) Tool() Tool { return Tool{"kubernetes-server", string(v)} }
 
 // Tool returns the package that holds helm.

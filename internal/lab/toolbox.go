@@ -17,21 +17,25 @@ import (
 func (t Tool) Path(ctx context.Context) (string, error) { return t.Program(ctx, t.Package) }
 
 // Program returns the path of one of the package's programs, installing it first if need be.
-// The cache is $TIDY_LAB_CACHE, or else helm-tidy in the user's cache folder.
 func (t Tool) Program(ctx context.Context, name string) (string, error) {
-	cache := os.Getenv("TIDY_LAB_CACHE")
-	if cache == "" {
-		userCache, err := os.UserCacheDir()
-		if err != nil {
-			return "", fmt.Errorf("no folder to keep %s in: %w; set TIDY_LAB_CACHE", t, err)
-		}
-		cache = filepath.Join(userCache, "helm-tidy")
-	}
-	cache, err := filepath.Abs(cache)
+	cache, err := Cache()
 	if err != nil {
 		return "", err
 	}
 	return toolbox{dir: cache, micromamba: pinnedMicromamba(), progress: os.Stderr}.program(ctx, t, name)
+}
+
+// Cache returns the folder for what the lab downloads: $TIDY_LAB_CACHE, or else helm-tidy in the user's cache folder.
+func Cache() (string, error) {
+	cache := os.Getenv("TIDY_LAB_CACHE")
+	if cache == "" {
+		userCache, err := os.UserCacheDir()
+		if err != nil {
+			return "", fmt.Errorf("no folder to keep the tools in: %w; set TIDY_LAB_CACHE", err)
+		}
+		cache = filepath.Join(userCache, "helm-tidy")
+	}
+	return filepath.Abs(cache)
 }
 
 // toolbox is a cache of tools that several processes may fill at once.
