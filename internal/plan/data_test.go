@@ -56,7 +56,7 @@ func TestTheDataThatWasKeptGoesLaterWithTheFlag(t *testing.T) {
 	for flag, fate := range map[bool]string{false: "kept: data", true: "goes: manifest"} {
 		truth{}.check(t, Task{Mode: rule.KeptHistory, Release: shop, Options: facts.Options{DeleteData: flag}},
 			expect{object("PersistentVolumeClaim/uploads", ours, bound), fate}, expect{object("Secret/password", ours), fate},
-			expect{object("ConfigMap/settings", ours), "kept: unproven"})
+			expect{object("ConfigMap/settings", ours), "kept: abandoned"})
 	}
 }
 

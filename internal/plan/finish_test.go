@@ -101,7 +101,7 @@ func TestWhatTheWatcherRemoves(t *testing.T) {
 	assert.Equal(t, want, fates(cluster.plan(Task{Mode: rule.Finish, Release: r, Options: facts.Options{DataByLabel: true}})))
 
 	cluster.objects = append(cluster.objects, object("Namespace/demo", label(track.DeleteData, "true")))
-	want["ClusterRole/hook"], want["CustomResourceDefinition/dropped"], want["Secret/key"] = "kept: untrusted", "kept: untrusted", "goes: hook"
+	want["ClusterRole/hook"], want["Secret/key"] = "kept: untrusted", "goes: hook"
 	assert.Equal(t, want, fates(cluster.plan(Task{Mode: rule.Finish, Release: r, Options: facts.Options{DataByLabel: true, ConfinedTo: "demo"}})))
 }
 

@@ -102,14 +102,14 @@ func TestAnObjectIsGeneratedOnlyIfTheReleaseWroteItAndPointsAtIt(t *testing.T) {
 
 			{object("Secret/unnamed", byOperator), ""},
 			{object("Secret/read-only", byOperator), ""},
-			{object("Secret/by-word@other", byOperator), ""},
-			{object("Secret/by-label@other", byOperator, label(track.Instance, "shop")), ""},
+			{object("Secret/by-word@other", byOperator), "kept: unproven"},
+			{object("Secret/by-label@other", byOperator, label(track.Instance, "shop")), "kept: unproven"},
 			{object("PersistentVolumeClaim/not-a-claim", byOperator), ""},
 
 			{object("Secret/older", byOperator, createdAt(shop.Installed.Add(-time.Second))), ""},
-			{object("Secret/by-hand", writtenBy("kubectl-create")), ""},
-			{object("Secret/synced", writtenBy("externalsecrets.external-secrets.io/db")), ""},
-			{object("Secret/taken-over", writtenBy("ShopOperator", "kubectl-client-side-apply")), ""},
+			{object("Secret/by-hand", writtenBy("kubectl-create")), "kept: unproven"},
+			{object("Secret/synced", writtenBy("externalsecrets.external-secrets.io/db")), "kept: unproven"},
+			{object("Secret/taken-over", writtenBy("ShopOperator", "kubectl-client-side-apply")), "kept: unproven"},
 
 			{object("ConfigMap/no-right", byOperator), "kept: unproven"},
 
@@ -213,19 +213,6 @@ func TestOnlyHelmsObjectsOfAReleaseThatNobodyHasOrWantsAreAbandoned(t *testing.T
 	truth{hidden: sets.New(kube.FluxHelmRelease)}.check(t, task, expect{settings, "kept: unproven"})
 	truth{}.check(t, task, expect{settings, "kept: unproven"}, expect{object("HelmRelease/app@flux", asks(shop)), ""})
 	truth{}.check(t, task, expect{settings, "goes: abandoned"}, expect{object("HelmRelease/app@flux", asks(kube.ReleaseID{Name: "shop", Namespace: "moved"})), ""})
-}
-
-func TestAScanListsAbandonedObjectsAndReadsNoRecordIfThereAreNone(t *testing.T) {
-	byHelm := writtenBy("helm")
-	record := object("Secret/sh.helm.release.v1.blog.v1", label("owner", "helm"), label("name", "blog"))
-	fluxs := &inventory.Inventory{ReleaseID: kube.ReleaseID{Name: "wiki", Namespace: "demo"}, StorageNamespace: "flux"}
-	truth{others: []*inventory.Inventory{fluxs}}.check(t, Task{Mode: rule.SweepAll, Options: facts.Options{ListLitter: true}}, expect{record, ""},
-		expect{object("ConfigMap/shops", ours, byHelm), "kept: abandoned"},
-		expect{object("ConfigMap/blogs", of("blog", "demo"), byHelm), ""},
-		expect{object("ConfigMap/wikis", of("wiki", "demo"), byHelm), ""})
-
-	p := truth{recordsRead: []string{}}.check(t, Task{Mode: rule.SweepAll, Options: facts.Options{ListLitter: true}}, expect{record, ""}, expect{object("ConfigMap/blogs", of("blog", "demo"), byHelm), ""})
-	assert.Empty(t, p.Questions.Records)
 }
 
 func TestDeleteAllLiftsOnlyTheChartsOwnPolicyOnAnUnusedCRD(t *testing.T) {

@@ -191,7 +191,7 @@ func TestCascadeOrphanKeepsDependents(t *testing.T) {
 
 func TestOldHistoryProvesOnlyWhatDangles(t *testing.T) {
 	truth{}.check(t, Task{Mode: rule.KeptHistory, Release: release("shop", "Deployment/web", "ConfigMap/settings")},
-		expect{object("ConfigMap/settings", ours), "kept: unproven"},
+		expect{object("ConfigMap/settings", ours), "kept: abandoned"},
 		expect{object("Pod/orphan", label(track.Release, "shop")), "kept: unproven"},
 		expect{object("ReplicaSet/web-1", ownedBy("Deployment/web")), "goes: dangling"})
 }
