@@ -159,7 +159,9 @@ func TestPodsOnADeadNodeRemainUntilTheHintIsRun(t *testing.T) {
 
 	entry := s.UninstallUntilHeld(pod, "node-unreachable").Entry(pod)
 	assert.Contains(t, entry.Detail, "node dead")
-	s.Paste(entry.Hint).Exits(0)
+	assert.Contains(t, entry.Detail, "containers may still run")
+	forced := s.Paste(entry.Hint).Exits(0).Omits("removed nothing")
+	assert.Contains(t, forced.Stderr, "may still be running, and writing to their volumes, on node dead")
 	s.HoldsOnly(theirs)
 }
 
@@ -191,4 +193,19 @@ func TestWhatIsCreatedAgainWithoutEndIsNamed(t *testing.T) {
 	s.Patch(pod, noFinalizers)
 	s.Uninstall().Exits(0)
 	s.HoldsOnly()
+}
+
+func TestAResumedRunCreditsNobodyWithAnEarlierDelete(t *testing.T) {
+	s := scene.New(t, scene.CollectorOff)
+	s.Install("shop", "--set=web.replicas=1")
+	pod := s.Settle(2).Refs("Pod/shop-web-")[0]
+	s.Patch(pod, "{metadata: {"+heldByController+"}}")
+	s.UninstallUntilHeld(pod, "finalizer")
+
+	resumed, gate := s.UninstallFrozenAt(faultproxy.After, http.MethodPut, "/secrets/sh.helm.release.v1.shop.v1")
+	s.Patch(pod, noFinalizers)
+	gate.Open()
+	entry := resumed.Wait().Exits(0).Lists("removed", "", pod).Entry(pod)
+	assert.Empty(t, entry.By)
+	assert.Equal(t, "was already terminating", entry.Detail)
 }

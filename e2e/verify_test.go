@@ -74,6 +74,8 @@ func TestVerifyUpgradesFromAnotherChartWithTheUsersValues(t *testing.T) {
 		verify := []string{"verify", chart, where, "--from", old, "-f", "-", "--set", "second=b", "--allow=keep-policy"}
 		s.WithStdin("first: a").Tidy(verify...).Exits(2).Says("ConfigMap/a-b (hook)", "hook-delete-policy", "Allowed: ConfigMap/dropped").Omits("freed")
 		s.WithStdin("first: a").Tidy(append(verify, "--allow=hook")...).Exits(0).Says("leaves nothing")
+		s.WithStdin("first: a").Tidy(append(verify, "--allow=ConfigMap/a-b")...).Exits(0).Says("leaves nothing")
+		s.WithStdin("first: a").Tidy(append(verify, "--allow=Secret/a-b")...).Exits(2).Says("templates/")
 	}
 }
 

@@ -7,8 +7,12 @@ import (
 	"fmt"
 	"time"
 
+	"k8s.io/apimachinery/pkg/util/sets"
+
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
 	"github.com/helm-tidy/helm-tidy/internal/engine"
+	"github.com/helm-tidy/helm-tidy/internal/hint"
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/report"
 )
 
@@ -45,6 +49,9 @@ func (r *run) conclude(runCtx context.Context, err error) *report.Draft {
 	if r.engine.CollectorWait >= time.Second && r.engine.CollectorIdle() {
 		r.draft.Warn("The garbage collector removed nothing while tidy waited. To find out why, run: " + r.builder().Doctor().String())
 	}
+	if pods := r.engine.Forced(); len(pods) > 0 {
+		r.draft.Warn(mayStillRun(pods))
+	}
 	if err != nil && !superseded {
 		err = r.explainEnd(ctx, err, runCtx.Err())
 	} else if errors.Is(err, engine.ErrReinstalled) {
@@ -54,6 +61,15 @@ func (r *run) conclude(runCtx context.Context, err error) *report.Draft {
 		return r.draft.Fail(err).Close()
 	}
 	return r.draft.Of(r.release, err)
+}
+
+func mayStillRun(forced []*kube.Object) string {
+	nodes := sets.New[string]()
+	for _, pod := range forced {
+		nodes.Insert(pod.Node)
+	}
+	return fmt.Sprintf("--force-pods took %s out of the API. The containers may still be running, and writing to their volumes, on node %s.",
+		hint.Count(len(forced), "pod"), hint.Enumerate(sets.List(nodes), 3))
 }
 
 // explainEnd words the error that ended the run. It returns nil if the objects that remain say it all.

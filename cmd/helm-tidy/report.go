@@ -47,7 +47,7 @@ func addDeleteFlags(flags *pflag.FlagSet, o *uninstall.Common) {
 }
 
 func addStuckFlags(flags *pflag.FlagSet, o *uninstall.Common) {
-	flags.BoolVar(&o.ForcePods, "force-pods", false, "force-delete the pods to be removed that are past their grace period")
+	flags.BoolVar(&o.ForcePods, "force-pods", false, "force-delete pods that are past their grace period, though their containers may still run")
 	flags.StringArrayVar(&o.RemoveFinalizers, "remove-finalizer", nil, "take the finalizer `NAME` off the objects to be removed that are stuck on it (repeatable)")
 }
 

@@ -55,18 +55,21 @@ func (c *Client) UnendedPods(ctx context.Context, job kube.Ref) (map[types.UID]k
 	return pods, nil
 }
 
-// CopyLogs writes the logs of every container of a Job or Pod.
+// CopyLogs writes the logs of every container of a Job or Pod that has started, the init containers first.
 func (c *Client) CopyLogs(ctx context.Context, o *kube.Object, to io.Writer) error {
 	pods, err := c.podsOf(ctx, o)
 	for _, pod := range pods {
-		for _, container := range pod.Spec.Containers {
-			logs, err := c.core.Pods(pod.Namespace).GetLogs(pod.Name, &corev1.PodLogOptions{Container: container.Name}).Stream(ctx)
-			if err == nil {
-				_, err = io.Copy(to, logs)
+		for _, container := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+			if container.State.Waiting != nil && container.LastTerminationState.Terminated == nil {
+				continue
+			}
+			logs, failure := c.core.Pods(pod.Namespace).GetLogs(pod.Name, &corev1.PodLogOptions{Container: container.Name}).Stream(ctx)
+			if failure == nil {
+				_, failure = io.Copy(to, logs)
 				_ = logs.Close()
 			}
-			if err != nil {
-				return fmt.Errorf("pod %s, container %s: %w", pod.Name, container.Name, err)
+			if failure != nil && err == nil {
+				err = fmt.Errorf("pod %s, container %s: %w", pod.Name, container.Name, failure)
 			}
 		}
 	}

@@ -283,9 +283,7 @@ func (e *Engine) applyDeletePolicies(ctx context.Context) error {
 		for _, object := range hook.Objects {
 			created := run.passed[object]
 			if created != nil && logs && kube.Runs(created.Kind) {
-				if err := e.client.CopyLogs(ctx, created, cmp.Or(e.HookLog, io.Discard)); err != nil {
-					e.notify(Warning, fmt.Sprintf("The log of the %s could not be read: %v", describeHook(e.phase, created.Ref), err))
-				}
+				e.showLog(ctx, created)
 			}
 			if created != nil && deletes {
 				e.view.CreatedHooks[created.UID], expired = facts.CreatedHook{Expired: true}, append(expired, created.UID)
@@ -302,7 +300,14 @@ func (e *Engine) applyDeletePolicies(ctx context.Context) error {
 	return e.sendWaves(ctx, func() []plan.Step { return e.sendable(e.plan.DeleteHooks(expired...)) })
 }
 
+func (e *Engine) showLog(ctx context.Context, hook *kube.Object) {
+	if err := e.client.CopyLogs(ctx, hook, cmp.Or(e.HookLog, io.Discard)); err != nil {
+		e.notify(Warning, fmt.Sprintf("The log of the %s could not be read: %v", describeHook(e.phase, hook.Ref), err))
+	}
+}
+
 // UnfinishedHook explains, for a run that was stopped for this cause, the hook that it was waiting for. It returns nil if there is none.
+// As under Helm, such a hook has its log shown like one that has failed.
 func (e *Engine) UnfinishedHook(ctx context.Context, cause error) error {
 	run := e.hookRun
 	if (e.phase != PreDeleteHooks && e.phase != PostDeleteHooks) || run.ended() {
@@ -313,6 +318,9 @@ func (e *Engine) UnfinishedHook(ctx context.Context, cause error) error {
 		failure.Ref = run.running[0].Ref
 		if why := e.client.WhyNotRunning(ctx, run.running[0].Object); why != "" {
 			failure.Err = fmt.Errorf("%w, and it could not start: %s", cause, why)
+		}
+		if run.hook().LogOnFailure {
+			e.showLog(ctx, run.running[0].Object)
 		}
 		return failure
 	}

@@ -33,11 +33,16 @@ type ledger struct {
 type entry struct {
 	plan.Verdict
 	credit
-	owner    types.UID // as first seen: orphaning takes it away
-	gone     bool
-	refusal  error
-	refusals int
-	retryAt  time.Time
+	owner types.UID // as first seen: orphaning takes it away
+	gone  bool
+	// foundTerminating is true if its delete was sent before this run, by nobody knows whom.
+	foundTerminating bool
+	// forCollector is true if the engine made a write that the collector should have made.
+	forCollector bool
+	forced       bool
+	refusal      error
+	refusals     int
+	retryAt      time.Time
 }
 
 type credit struct {
@@ -53,7 +58,7 @@ func (l *ledger) record(p *plan.Plan, world *facts.World) {
 	for _, v := range p.Verdicts {
 		e := l.entries[v.UID]
 		if e == nil {
-			e = &entry{}
+			e = &entry{foundTerminating: v.Deleting()}
 			l.entries[v.UID], l.first[v.Ref] = e, cmp.Or(l.first[v.Ref], v.UID)
 		}
 		known := e.Object
@@ -72,6 +77,7 @@ func (l *ledger) record(p *plan.Plan, world *facts.World) {
 
 func (l *ledger) sent(step plan.Step, c credit) {
 	e := l.entries[step.Object().UID]
+	e.forCollector, e.forced = e.forCollector || step.AwaitsCollector(), e.forced || step.Action() == plan.Force
 	if e.refusal = nil; e.by == "" || step.Action() != plan.Delete {
 		e.credit = c
 	}
@@ -97,6 +103,9 @@ func (l *ledger) creditFor(e *entry) credit {
 	if service := l.entries[e.owner]; e.by == "" && e.Kind == kube.Endpoints && len(e.Owners) == 0 && service != nil {
 		e = service
 	}
+	if e.by == "" && e.foundTerminating {
+		return credit{why: "was already terminating"}
+	}
 	return credit{cmp.Or(e.by, ByCollector), cmp.Or(e.why, e.Detail)}
 }
 
@@ -114,10 +123,10 @@ func (l *ledger) collectorIdle() bool {
 	byTidy := false
 	for _, e := range l.entries {
 		if e.gone && len(e.Owners) > 0 && e.Proof.Is(facts.FollowsOwner) && e.Proof.Is(facts.OwedByCollector) {
-			if e.by == "" && e.Kind != kube.EndpointSlice { // their own controller deletes those too
+			if (e.by == "" || e.forced) && !e.forCollector && !e.foundTerminating && e.Kind != kube.EndpointSlice { // their own controller deletes those too
 				return false
 			}
-			byTidy = byTidy || (e.by == ByTidy && !kube.Custom(e.Owners[0].Kind))
+			byTidy = byTidy || (e.forCollector && !kube.Custom(e.Owners[0].Kind))
 		}
 	}
 	return byTidy

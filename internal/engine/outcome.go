@@ -22,7 +22,7 @@ type Outcome struct {
 	plan.Verdict
 	Owner types.UID // its first owner, as first seen
 	Gone  bool
-	// By and Why say who removed an object that is gone, and why it took tidy if it did.
+	// By and Why say who removed an object that is gone, and why it took tidy if it did. By is empty if that is not known.
 	By  Actor
 	Why string
 	// Remains is set for an object that should have gone by now.
@@ -76,6 +76,16 @@ func (e *Engine) Explain(ctx context.Context, outcomes []Outcome) {
 
 // CollectorIdle reports whether the engine had to remove dependents, and the collector removed none.
 func (e *Engine) CollectorIdle() bool { return !e.patience.waived && e.ledger.collectorIdle() }
+
+// Forced returns the pods that the engine took out of the API with no word from their node.
+func (e *Engine) Forced() (pods []*kube.Object) {
+	for _, entry := range e.ledger.sorted() {
+		if entry.forced {
+			pods = append(pods, entry.Object)
+		}
+	}
+	return pods
+}
 
 func (e *Engine) notDeleted(entry *entry) *Remains {
 	if entry.refusal != nil {
@@ -134,6 +144,8 @@ func (e *Engine) stillTerminating(ctx context.Context, account *Account, o *kube
 	if e.view.Now.Sub(o.DeletionTimestamp) >= plan.FinalizerGrace {
 		remains.StuckFinalizers = o.ControllersFinalizers()
 	}
-	remains.NeedsForce = slices.Contains([]Cause{Kubelet, NodeUnreachable}, first.Cause)
+	if remains.NeedsForce = slices.Contains([]Cause{Kubelet, NodeUnreachable}, first.Cause); remains.NeedsForce {
+		remains.Detail += "; --force-pods takes it out of the API, but its containers may still run"
+	}
 	return remains
 }

@@ -235,7 +235,7 @@ func (e *Engine) credit(step plan.Step) credit {
 	case proof.Is(facts.InManifest):
 		return credit{by: ByHelm}
 	case proof.Is(facts.Shed):
-		return credit{ByTidy, "only an earlier revision lists it"}
+		return credit{ByTidy, "the latest revision does not list it"}
 	}
 	return credit{by: ByTidy}
 }

@@ -55,7 +55,7 @@ func (m *metrics) count(r result) { m.reports.WithLabelValues(string(r)).Inc() }
 // countObjects counts what is kept only in a release's last report, because every attempt lists it again.
 func (m *metrics) countObjects(report *uninstall.Report, last bool) {
 	for _, o := range report.Objects {
-		if o.Outcome == uninstall.Removed && o.By != uninstall.ByCollector {
+		if o.Outcome == uninstall.Removed && (o.By == uninstall.ByTidy || o.By == uninstall.ByHelm) {
 			m.removed.WithLabelValues(string(o.Reason)).Inc()
 		} else if o.Outcome == uninstall.Kept && last {
 			m.kept.WithLabelValues(string(o.Reason)).Inc()
