@@ -202,7 +202,7 @@ func TestAResumedRunCreditsNobodyWithAnEarlierDelete(t *testing.T) {
 	s.Patch(pod, "{metadata: {"+heldByController+"}}")
 	s.UninstallUntilHeld(pod, "finalizer")
 
-	resumed, gate := s.UninstallFrozenAt(faultproxy.After, http.MethodPut, "/secrets/sh.helm.release.v1.shop.v1")
+	resumed, gate := s.UninstallFrozenAt(faultproxy.After, http.MethodGet, s.Namespace+"/pods")
 	s.Patch(pod, noFinalizers)
 	gate.Open()
 	entry := resumed.Wait().Exits(0).Lists("removed", "", pod).Entry(pod)

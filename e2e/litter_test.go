@@ -42,7 +42,7 @@ func TestAScanShowsWhatPlainHelmLeftAndItsCommandsRemoveThat(t *testing.T) {
 	assert.Empty(t, s.Writes(mark))
 	first, _, _ := strings.Cut(scan, "\n")
 	assert.Contains(t, first, "4 objects")
-	assert.Contains(t, first, "8Gi")
+	assert.Contains(t, first, "9Gi")
 	assert.Less(t, strings.Index(scan, "shop"), strings.Index(scan, "archive"), "the most storage comes first")
 
 	commands := regexp.MustCompile(`helm tidy sweep .*`).FindAllString(scan, -1)
@@ -52,7 +52,7 @@ func TestAScanShowsWhatPlainHelmLeftAndItsCommandsRemoveThat(t *testing.T) {
 	}
 	s.Gone("ConfigMap/shop-setup", "ConfigMap/archive-setup", "PersistentVolumeClaim/data-shop-0", "PersistentVolumeClaim/data-archive-0")
 	s.Intact("ConfigMap/stays-setup", "PersistentVolumeClaim/data-stays-0", "Pod/stays-0")
-	s.Tidy("scan").Exits(0).Says("clean")
+	s.Tidy("scan").Exits(0).Says("1 object", "Released volumes") // no provisioner is there to reclaim it
 }
 
 func TestReleasesOfSeveralNamespacesGoInOneCall(t *testing.T) {

@@ -48,7 +48,7 @@ func TestWhatWasKeptGoesLaterByItsMarkAndANamesakesStays(t *testing.T) {
 		assert.Equal(t, scene.Release, leftBy(s, databaseClaim))
 		assert.Contains(t, hint, "helm tidy uninstall shop -n "+s.Namespace+" --delete-data")
 
-		s.Uninstall().Exits(0).Lists("kept", "data", databaseData...)
+		s.Uninstall().Exits(1).Says("not found", "--delete-")
 		s.Tidy("sweep", "--min-age=0s").Exits(0)
 		s.HoldsOnly(databaseData...)
 

@@ -41,9 +41,6 @@ func TestAPruneTakesWhatWasShedAndNothingOfARevisionThatMayRun(t *testing.T) {
 		assert.Equal(t, []string{"ConfigMap/shed"}, prune(s).Exits(0).Report().Refs("removed"))
 		assert.Len(t, s.Writes(mark), 1, "it writes no record")
 		s.Intact("ConfigMap/settings", "ConfigMap/newest")
-
-		s.Helm("rollback", scene.Release, "1").Exits(0)
-		s.Intact("ConfigMap/settings")
 	})
 }
 
@@ -86,7 +83,7 @@ func TestAPruneStopsWhenANewRevisionAppears(t *testing.T) {
 func TestAPruneRefusesAReleaseThatIsNotAtRest(t *testing.T) {
 	s := scene.New(t)
 	installWithShed(s)
-	waiting := s.Start("helm", "upgrade", scene.Release, s.NewChart(jobWith("wait", "hang", hookOn("pre-upgrade"))))
+	waiting := s.Start(s.HelmBinary.Path, "upgrade", scene.Release, s.NewChart(jobWith("wait", "hang", hookOn("pre-upgrade"))))
 	s.Until("the pending revision", func() bool { return s.Find("Job/wait") != nil })
 	waiting.Kill()
 

@@ -50,7 +50,7 @@ func (r *run) conclude(runCtx context.Context, err error) *report.Draft {
 		r.draft.Warn("The garbage collector removed nothing while tidy waited. To find out why, run: " + r.builder().Doctor().String())
 	}
 	if pods := r.engine.Forced(); len(pods) > 0 {
-		r.draft.Warn(mayStillRun(pods))
+		r.warn(mayStillRun(pods))
 	}
 	if err != nil && !superseded {
 		err = r.explainEnd(ctx, err, runCtx.Err())

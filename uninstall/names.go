@@ -39,5 +39,9 @@ func validateName(name string) error {
 	if len(validation.IsDNS1123Label(id.Namespace)) > 0 {
 		return fmt.Errorf("%q is not a release name: give NAME or NAMESPACE/NAME, where %q is no namespace's name", name, id.Namespace)
 	}
-	return release.ValidateName(id.Name)
+	err := release.ValidateName(id.Name)
+	if err != nil && id.Name != name {
+		return fmt.Errorf("in %q, %w", name, err)
+	}
+	return err
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/util/sets"
 
 	"github.com/helm-tidy/helm-tidy/internal/kube"
@@ -27,6 +28,8 @@ type Rounds struct {
 	members map[*member]struct{}
 	round   *round   // the one that is gathering, if any
 	meeting *meeting // likewise
+	// whole has the last read in full of each object, by any of the runs.
+	whole map[types.UID]*kube.Object
 }
 
 // member is one run. The lock of its Rounds guards it.
@@ -67,7 +70,7 @@ func (r *Rounds) Join(ctx context.Context) (_ context.Context, leave func()) {
 	m := &member{Rounds: r}
 	r.change(func() {
 		if r.members == nil {
-			r.members = map[*member]struct{}{}
+			r.members, r.whole = map[*member]struct{}{}, map[types.UID]*kube.Object{}
 		}
 		r.members[m] = struct{}{}
 	})
@@ -110,9 +113,33 @@ func (r *Rounds) send() {
 	go Each(sent.client, slices.Collect(maps.Keys(sent.reads)), func(listing Listing) struct{} {
 		read := sent.reads[listing]
 		read.Listed = sent.client.listFor(sent.ctx, listing, sets.List(read.releases)...)
+		if listing.Depth == Whole {
+			r.noteWhole(read.Objects)
+		}
 		close(read.done)
 		return struct{}{}
 	})
+}
+
+func (r *Rounds) noteWhole(objects []*kube.Object) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, o := range objects {
+		if !kube.Custom(o.Kind) { // the status of those is read too, which no generation counts
+			r.whole[o.UID] = o
+		}
+	}
+}
+
+// withSharedSpec adds to an object's metadata what another run has read in full, if the metadata shows that to be unchanged.
+func withSharedSpec(ctx context.Context, o *kube.Object) *kube.Object {
+	m := memberOf(ctx)
+	if m == nil {
+		return o
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return withKnownSpec(o, m.whole[o.UID])
 }
 
 // anyRelease is the Release of the one listing that stands for those of each release's records.

@@ -19,7 +19,11 @@ func (v *View) readSpecs(ctx context.Context, uids sets.Set[types.UID]) bool {
 	asked, groups := uids.Difference(v.unreadSpecs), map[kube.Scope][]kube.Ref{}
 	for uid := range asked {
 		if o := v.Object(uid); o != nil && o.Spec == nil {
-			groups[o.Scope()] = append(groups[o.Scope()], o.Ref)
+			if shared := withSharedSpec(ctx, o); shared.Spec != nil {
+				v.Put(shared)
+			} else {
+				groups[o.Scope()] = append(groups[o.Scope()], o.Ref)
+			}
 		}
 	}
 	spread := map[kube.Kind]int{}

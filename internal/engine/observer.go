@@ -187,7 +187,7 @@ func Ask[T any](ctx context.Context, o *Observer, question func(*plan.Plan) T) (
 func (o *Observer) completeWorld() {
 	if o.others != nil {
 		o.view.Others, o.view.RecordsRead = o.others.Inventories()
-		o.view.AllRecordsRead, o.view.Histories = o.others.Complete(), o.others.Histories()
+		o.view.AllRecordsListed, o.view.Histories = o.others.Complete(), o.others.Histories()
 	}
 	for uid := range o.pretendGone {
 		o.view.Remove(uid)

@@ -54,3 +54,8 @@ func WriterOf(manager string) writer {
 func ProgramsOf(o *Object) []string {
 	return slices.DeleteFunc(slices.Clone(o.Managers), func(name string) bool { return WriterOf(name) != Program })
 }
+
+// HasProgram reports whether ProgramsOf has any.
+func HasProgram(o *Object) bool {
+	return slices.ContainsFunc(o.Managers, func(name string) bool { return WriterOf(name) == Program })
+}

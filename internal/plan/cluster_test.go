@@ -125,7 +125,7 @@ func resourceOf(kind kube.Kind) string {
 func (c truth) listed() (*facts.World, sets.Set[types.UID]) {
 	w := facts.NewWorld()
 	w.Types, w.Now, w.Began, w.Others, w.RecordsRead = map[kube.Kind]kube.Type{}, now, now, c.others, sets.New("")
-	w.AllRecordsRead = c.recordsRead == nil
+	w.AllRecordsListed = c.recordsRead == nil
 	w.Gone, w.Undiscovered = w.Gone.Union(c.gone), c.undiscovered
 	if c.recordsRead != nil {
 		w.RecordsRead = sets.New(c.recordsRead...)

@@ -39,7 +39,9 @@ func (p *Plan) Hints() map[types.UID]Hint {
 		if !v.MayHaveHint() {
 			continue
 		}
-		objection, guarded := rule.FirstObjection(p.planner.Facts, rule.Candidate{Object: v.Object, Proof: rule.ByHand(v.Reason == reason.Unproven)}, rule.AgainstHints(v.Flags.Has(optin.Data))...)
+		byHand := rule.ByHand(v.Reason == reason.Unproven)
+		byHand.Traits |= v.Withheld.Traits & facts.BeyondReplicas
+		objection, guarded := rule.FirstObjection(p.planner.Facts, rule.Candidate{Object: v.Object, Proof: byHand}, rule.AgainstHints(v.Flags.Has(optin.Data))...)
 		hint := Hint{Safe: !guarded, Objection: objection}
 		if guarded && objection.Reason == reason.InUse {
 			hint.ForGood = objection.User == nil || !p.planner.flagRemoves(objection.User)

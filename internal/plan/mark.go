@@ -62,7 +62,13 @@ func (p *planner) mayMark(v *Verdict) bool {
 	if v.Withheld.Is(facts.FollowsOwner) && len(p.Cluster.LiveOwners(v.Object)) > 0 {
 		return kube.IsStorage(v.Kind) && v.Reason != reason.KeepPolicy
 	}
-	return v.Flags.Has(kube.MarkedFlags) || v.Reason == reason.Shared || v.Reason == reason.InUse || v.Reason == reason.LiveOwner || v.Kind == kube.CRD
+	return v.flagMayRemove()
+}
+
+// flagMayRemove includes an object that is kept for the sake of another, which a flag may remove with it.
+func (v *Verdict) flagMayRemove() bool {
+	return v.Flags.Has(kube.MarkedFlags) || v.Reason == reason.Shared || v.Reason == reason.InUse || v.Reason == reason.LiveOwner ||
+		(v.Kind == kube.CRD && v.Reason != reason.KeepPolicy)
 }
 
 // hasMark reports whether an earlier run of this same uninstall has marked the object.
@@ -84,8 +90,12 @@ func (p *planner) markStep(v *Verdict, proof facts.Proof, needs optin.Flags) Ste
 
 // MarkOn returns the mark by which a later run could remove a kept object, or nil.
 func (p *Plan) MarkOn(uid types.UID) *kube.Left {
-	if v := p.Verdict(uid); v != nil && v.Fate == Kept && p.planner.MarkedForRelease(v.Object) {
-		return v.Left
+	v := p.Verdict(uid)
+	if v == nil || v.Fate != Kept || !p.planner.MarkedForRelease(v.Object) || !v.flagMayRemove() {
+		return nil
 	}
-	return nil
+	if v.Flags == 0 && (v.Withheld.Is(facts.Marked) || !p.planner.hasMark(v.Object, v.Left.Needs)) {
+		return nil // the mark is an earlier uninstall's, and something keeps the object that did not then
+	}
+	return v.Left
 }

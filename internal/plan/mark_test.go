@@ -69,8 +69,13 @@ func TestAMarkIsTheProofThatItNamesUnderItsFlagsAndEveryGuard(t *testing.T) {
 		}
 	}
 	c := truth{others: []*inventory.Inventory{release("blog", "PersistentVolumeClaim/adopted-since")}}
-	c.check(t, byName(shopInDemo, facts.Options{}), objects("kept: data", "kept: data")...)
-	c.check(t, byName(shopInDemo, facts.Options{DeleteData: true}), objects("goes: claim", "kept: in-use")...)
+	p := c.check(t, byName(shopInDemo, facts.Options{}), objects("kept: data", "kept: data")...)
+	assert.NotNil(t, p.MarkOn("PersistentVolumeClaim/data-db-0"))
+
+	p = c.check(t, byName(shopInDemo, facts.Options{DeleteData: true}), objects("goes: claim", "kept: in-use")...)
+	for _, name := range []types.UID{"pinned-since", "mounted-since", "adopted-since"} {
+		assert.Nil(t, p.MarkOn("PersistentVolumeClaim/"+name), "no hint may promise that a flag removes %s", name)
+	}
 }
 
 func TestAMarkProvesNothingUnlessItIsSoundAndItsReleaseIsKnownToBeGone(t *testing.T) {

@@ -18,7 +18,7 @@ import (
 )
 
 // cacheFormat is in the file's name. Change it whenever the type revision, or how it is filled, changes.
-const cacheFormat = 4
+const cacheFormat = 5
 
 // cache remembers what other releases' records list, by UID and resourceVersion, in one file for each
 // cluster. It only saves time, so a file that cannot be read or written is no error.
@@ -37,7 +37,7 @@ type cache struct {
 type cachedRevision struct {
 	Namespace string
 	Charts    []string
-	// Touches are the namespaces in which it has or names an object, other than Namespace.
+	// Touches are the namespaces that it lists, or in which it has or names an object, other than Namespace.
 	Touches []string
 	JSON    []byte
 }

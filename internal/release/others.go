@@ -58,8 +58,8 @@ func (o *Others) Inventories() ([]*inventory.Inventory, sets.Set[string]) {
 	return o.releases, o.listed.Intersection(o.decoded)
 }
 
-// Complete reports whether Inventories has the releases of every namespace, whichever driver stores them.
-func (o *Others) Complete() bool { return o.decoded.Has("") && o.everywhere }
+// Complete reports whether Inventories names the releases of every namespace, whichever driver stores them.
+func (o *Others) Complete() bool { return o.everywhere }
 
 // Histories returns the releases that were uninstalled with --keep-history, by the namespace of their records.
 func (o *Others) Histories() (all []kube.ReleaseID) {

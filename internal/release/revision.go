@@ -8,6 +8,8 @@ import (
 
 	helm "helm.sh/helm/v3/pkg/release"
 	"k8s.io/apimachinery/pkg/util/sets"
+
+	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
 // revision is what one record lists. It holds no Secret's values, so it may be cached.
@@ -33,6 +35,9 @@ func (r *revision) touches() []string {
 		entries = append(entries, hook.Objects...)
 	}
 	for _, e := range entries {
+		if e.Ref.Kind == kube.Namespace {
+			namespaces.Insert(e.Ref.Name)
+		}
 		if namespaces.Insert(e.Ref.Namespace); e.Spec == nil {
 			continue
 		}

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	"github.com/helm-tidy/helm-tidy/internal/hint"
 	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
@@ -42,24 +40,30 @@ func (c Contents) String() string {
 	return "holds " + hint.Enumerate(names, 5) + ", and would also take what is owned from there: " + hint.Enumerate(owned, 5)
 }
 
-// InShort is String for a container that is simply kept. It does not list the objects of the releases that live in a Namespace.
-func (c Contents) InShort() string {
-	releases := sets.New[string]()
-	for _, o := range c.Objects {
-		if c.Container.Kind == kube.Namespace && kube.IsRecord(o) {
-			releases.Insert(o.Labels["name"])
+// OtherReleasesIn names the releases that have their records in a Namespace. It costs far less than Contents.
+func (f *Facts) OtherReleasesIn(container *kube.Object) (names []string) {
+	if container.Kind != kube.Namespace || f.goesWhole(container) {
+		return nil
+	}
+	for _, kind := range []kube.Kind{kube.Secret, kube.ConfigMap} {
+		for _, o := range f.Cluster.In(kube.Scope{Kind: kind, Namespace: container.Name}) {
+			if kube.IsRecord(o) && o.Labels["name"] != f.Release.Name && !f.Run.Goes(o.UID) {
+				names = append(names, o.Labels["name"])
+			}
 		}
 	}
-	if releases.Len() == 0 {
-		return c.String()
-	}
-	return "has " + hint.Count(releases.Len(), "other release") + " in it: " + hint.Enumerate(sets.List(releases), 5)
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func (f *Facts) goesWhole(container *kube.Object) bool {
+	return f.Run.Disposable && container.Ref == kube.Ref{Kind: kube.Namespace, Name: f.Release.Namespace}
 }
 
 // Contents returns what would go with the container and is not going by itself.
 func (f *Facts) Contents(container *kube.Object) Contents {
 	found := Contents{Container: container}
-	if f.Run.Disposable && container.Ref == (kube.Ref{Kind: kube.Namespace, Name: f.Release.Namespace}) {
+	if f.goesWhole(container) {
 		return found
 	}
 	scopes := f.inside(container)

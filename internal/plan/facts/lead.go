@@ -45,16 +45,18 @@ func (f *Facts) LeadTo(o *kube.Object) Lead {
 		}
 	}
 	instance, home := kube.InstanceOf(o), release.LivesIn(o.Namespace)
+	lead := NoLead
 	switch {
-	case instance != "" && instance != release.Name && !release.Instances.Has(instance),
-		slices.ContainsFunc(f.Others.All(), func(other *inventory.Inventory) bool { return other.Selects(o) }):
-		return NoLead
+	case instance != "" && instance != release.Name && !release.Instances.Has(instance):
 	case release.Selects(o), home && instance == release.Name:
-		return FirmLead
+		lead = FirmLead
 	case home && slices.ContainsFunc(o.Owners, func(owner kube.Owner) bool { return f.NamedAfterRelease(owner.Name, o.Namespace) }):
-		return LeadByName
+		lead = LeadByName
 	}
-	return NoLead
+	if lead != NoLead && slices.ContainsFunc(f.Others.All(), func(other *inventory.Inventory) bool { return other.Selects(o) }) {
+		return NoLead
+	}
+	return lead
 }
 
 // TiedByOwnerNameOnly reports whether nothing but an owner's name makes the object the release's.

@@ -65,7 +65,7 @@ func (f *Facts) isHelm(manager string) bool {
 // WrittenByProgram reports whether a program is among the object's field managers, and no supplier is. A
 // Secret that someone applied with kubectl is theirs, even if an operator has annotated it since.
 func (f *Facts) WrittenByProgram(o *kube.Object) bool {
-	return len(kube.ProgramsOf(o)) > 0 && !slices.ContainsFunc(o.Managers, func(name string) bool { return kube.WriterOf(name) == kube.Supplier || f.isHelm(name) })
+	return kube.HasProgram(o) && !slices.ContainsFunc(o.Managers, func(name string) bool { return kube.WriterOf(name) == kube.Supplier || f.isHelm(name) })
 }
 
 // SuppliedByOthers reports whether a supplier other than Helm is among the object's field managers.

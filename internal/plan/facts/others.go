@@ -44,8 +44,16 @@ func (o *Others) Read(namespace string) bool {
 	return read
 }
 
+// ReadAbout reports whether All has every release that may list the object.
+func (o *Others) ReadAbout(ref kube.Ref) bool {
+	if ref.Kind == kube.Namespace && o.world.AllRecordsListed {
+		return o.Read(ref.Name) // which spares the releases that have nothing to do with it
+	}
+	return o.Read(ref.Namespace)
+}
+
 // AllRead reports whether All has the releases of every namespace, whichever driver stores them.
-func (o *Others) AllRead() bool { return o.Read("") && o.world.AllRecordsRead }
+func (o *Others) AllRead() bool { return o.Read("") && o.world.AllRecordsListed }
 
 // Known reports whether the records tell what the release lists, or that it is not installed.
 // The records of one namespace say nothing of a release in another.

@@ -74,5 +74,5 @@ func (r *Release) mayBeTiedTo(o *kube.Object) bool {
 	case len(o.Owners) > 0:
 		return slices.ContainsFunc(ownerRefs(o), func(owner kube.Ref) bool { return r.Lists(owner) || strings.HasPrefix(owner.Name, r.Name) })
 	}
-	return r.NoOlder(o) && (len(kube.ProgramsOf(o)) > 0 || r.IsStray(o))
+	return r.NoOlder(o) && (kube.HasProgram(o) || r.IsStray(o))
 }

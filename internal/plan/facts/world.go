@@ -28,10 +28,10 @@ type World struct {
 	Others      []*inventory.Inventory  // the other installed releases; only their names, until their records are read
 	RecordsRead sets.Set[string]        // namespaces whose records Others has in full; "" is all
 	Histories   []kube.ReleaseID        // the releases that have only their history, by the namespace of their records
-	// AllRecordsRead is true if Others has the releases of every namespace, from both Secrets and ConfigMaps.
-	AllRecordsRead bool
-	Began          time.Time // when the run began, by the API server's clock
-	Now            time.Time // by the same clock
+	// AllRecordsListed is true if Others names the releases of every namespace, from both Secrets and ConfigMaps.
+	AllRecordsListed bool
+	Began            time.Time // when the run began, by the API server's clock
+	Now              time.Time // by the same clock
 	Memory
 
 	objects

@@ -14,7 +14,7 @@ var MayBeAnothers = Guard{
 		if f.Release.AnnotatedOn(c.Object) {
 			return facts.Objection{}, false
 		}
-		if !f.Others.Read(c.Namespace) && (c.Proof.Is(facts.Unproven) || c.Kind != kube.Claim) {
+		if !f.Others.ReadAbout(c.Ref) && (c.Proof.Is(facts.Unproven) || c.Kind != kube.Claim) {
 			return facts.Objection{Reason: reason.OtherRelease, Detail: "may be another release's, as not all records could be read"}, true
 		}
 		if other := f.Others.ThatHas(c.Object); other != nil {
@@ -45,7 +45,7 @@ var HoldsOthers = Guard{
 			return shared(mayHoldOthers, 0)
 		}
 		contents := f.Contents(c.Object)
-		return facts.Objection{Reason: reason.Shared, Detail: contents.InShort()}, contents.Any()
+		return facts.Objection{Reason: reason.Shared, Detail: contents.String()}, contents.Any()
 	},
 }
 

@@ -3,6 +3,7 @@ package rule
 import (
 	"strings"
 
+	"github.com/helm-tidy/helm-tidy/internal/hint"
 	"github.com/helm-tidy/helm-tidy/internal/kube"
 	"github.com/helm-tidy/helm-tidy/internal/optin"
 	"github.com/helm-tidy/helm-tidy/internal/plan/facts"
@@ -33,7 +34,7 @@ var Shared = Guard{
 		case o.Kind == kube.CRD && !run.DeleteCRDs:
 			return shared("is for the whole cluster", optin.CRDs)
 		case o.Kind == kube.Namespace && o.Name == release.Namespace:
-			if !run.DeleteNamespace && !f.Contents(o).Any() {
+			if !run.DeleteNamespace && len(f.OtherReleasesIn(o)) == 0 && !f.Contents(o).Any() {
 				return shared(mayHoldOthers, optin.Namespace)
 			}
 		case o.Kind == kube.Namespace && !release.CRDFolder.Has(o.Ref) && !run.Disposable:
@@ -41,8 +42,11 @@ var Shared = Guard{
 		case !run.DeleteCRDs:
 			return shared(mayHoldOthers, optin.CRDs)
 		}
+		if others := f.OtherReleasesIn(o); len(others) > 0 {
+			return shared("has "+hint.Count(len(others), "other release")+" in it: "+hint.Enumerate(others, 5), 0)
+		}
 		if contents := f.Contents(o); contents.Any() {
-			return shared(contents.InShort(), 0)
+			return shared(contents.String(), 0)
 		}
 		return facts.Objection{}, false
 	},
