@@ -17,7 +17,7 @@ func allOnly(condition Condition, proofs ...Proof) []Proof {
 
 // hasLead is for the proofs that say nothing of whose an object is.
 var hasLead = Condition{
-	Doc:   "has a [lead](safety.md#leads) to the release",
+	Doc:   "has a [lead](safety-reference.md#leads) to the release",
 	Holds: func(f *facts.Facts, o *kube.Object) bool { return f.LeadTo(o) != facts.NoLead },
 }
 

@@ -9,7 +9,7 @@ import (
 // Data counts a Secret only while a claim that it may open stays.
 var Data = Guard{
 	Name: "Data", Reasons: []reason.Reason{reason.Data}, LiftedBy: "`--delete-data`",
-	Doc: "[Data](safety.md#data), and the Secrets that may open it.",
+	Doc: "[Data](safety-reference.md#data), and the Secrets that may open it.",
 	Keeps: func(f *facts.Facts, c Candidate) (facts.Objection, bool) {
 		if f.DeletesData(c.Namespace) {
 			return facts.Objection{}, false

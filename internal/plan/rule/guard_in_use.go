@@ -9,7 +9,7 @@ import (
 // InUse does not keep what plain Helm or the collector would delete, except storage: a claim that is in use would only hang.
 var InUse = Guard{
 	Name: "InUse", Reasons: []reason.Reason{reason.InUse},
-	Doc: "An object that [something which stays refers to](safety.md#what-is-in-use), or whose possible users could not be read, and the owner of" +
+	Doc: "An object that [something which stays refers to](safety-reference.md#what-is-in-use), or whose possible users could not be read, and the owner of" +
 		" such an object.",
 	Keeps: func(f *facts.Facts, c Candidate) (facts.Objection, bool) {
 		goesAnyway := c.Proof.Is(facts.HelmDeletes | facts.OwedByCollector)

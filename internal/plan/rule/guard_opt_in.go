@@ -12,7 +12,7 @@ import (
 func optIn(further ...Guard) Guard {
 	return Guard{
 		Name: "OptIn", Reasons: []reason.Reason{reason.Generated, reason.Abandoned}, LiftedBy: "`--delete-generated`, `--delete-abandoned`",
-		Doc: "An object that [the release made while it ran](safety.md#generated-objects), or that is [abandoned](safety.md#abandoned-objects). " +
+		Doc: "An object that [the release made while it ran](safety-reference.md#generated-objects), or that is [abandoned](safety-reference.md#abandoned-objects). " +
 			"Also a marked object without its flags, under the reason for which it was kept.",
 		Asks: further,
 		Keeps: func(f *facts.Facts, c Candidate) (facts.Objection, bool) {

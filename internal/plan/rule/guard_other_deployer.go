@@ -11,7 +11,7 @@ import (
 // OtherDeployer goes by the table of marks in the package kube.
 var OtherDeployer = Guard{
 	Name: "OtherDeployer", Reasons: []reason.Reason{reason.OtherDeployer},
-	Doc: "An object that [another tool tracks, or has marked as not to be deleted](safety.md#other-deployers).",
+	Doc: "An object that [another tool tracks, or has marked as not to be deleted](safety-reference.md#other-deployers).",
 	Keeps: func(f *facts.Facts, c Candidate) (facts.Objection, bool) {
 		if expiredByThisRun(f, c) || kube.CopiesMarks(c.Object) {
 			return facts.Objection{}, false

@@ -12,7 +12,7 @@ import (
 var OtherRelease = Guard{
 	Name: "OtherRelease", Reasons: []reason.Reason{reason.OtherRelease},
 	Doc: "An object whose Helm annotations name another release or namespace, or that [another release lists or may " +
-		"list](safety.md#other-releases-records). If two releases list an object, the one that its annotations name may delete it.",
+		"list](safety-reference.md#other-releases-records). If two releases list an object, the one that its annotations name may delete it.",
 	Keeps: func(f *facts.Facts, c Candidate) (facts.Objection, bool) {
 		switch basis, other := f.OtherClaim(c.Object); {
 		case basis == facts.AnnotatedForOther:

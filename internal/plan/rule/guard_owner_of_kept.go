@@ -9,7 +9,7 @@ import (
 // Hook that owns a database's claims.
 func ownerOfKept(guards ...Guard) Guard {
 	return Guard{
-		Name: "OwnerOfKept", Doc: "An object that [owns, at any depth](safety.md#owners-of-guarded-objects), what another guard keeps. It gets that guard's reason.",
+		Name: "OwnerOfKept", Doc: "An object that [owns, at any depth](safety-reference.md#owners-of-guarded-objects), what another guard keeps. It gets that guard's reason.",
 		Asks: guards,
 		Keeps: func(f *facts.Facts, c Candidate) (facts.Objection, bool) {
 			for _, dependent := range f.TakenWith(c.Object) {

@@ -11,7 +11,7 @@ import (
 // OwnsUnread leaves CRDs and Namespaces to the check of their contents.
 var OwnsUnread = Guard{
 	Name: "OwnsUnread", Reasons: []reason.Reason{reason.Data},
-	Doc: "An object that could own a claim, Secret or ConfigMap [which cannot be read](safety.md#what-could-not-be-read), or anything of a " +
+	Doc: "An object that could own a claim, Secret or ConfigMap [which cannot be read](safety-reference.md#what-could-not-be-read), or anything of a " +
 		"built-in kind whose listing has failed.",
 	Keeps: func(f *facts.Facts, c Candidate) (facts.Objection, bool) {
 		if c.Proof.Is(facts.HelmDeletes|facts.OwnerGoes) || kube.IsContainer(c.Kind) || f.Shields(c.Object) {

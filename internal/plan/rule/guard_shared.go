@@ -13,7 +13,7 @@ import (
 // latest manifest is left to the check for collateral, because plain Helm would delete it.
 var Shared = Guard{
 	Name: "Shared", Reasons: []reason.Reason{reason.Shared}, LiftedBy: "`--delete-crds`, `--delete-namespace`",
-	Doc: "What others may rely on: [a CRD, a Namespace](safety.md#crds-and-namespaces), or anything else from `crds/`.",
+	Doc: "What others may rely on: [a CRD, a Namespace](safety-reference.md#crds-and-namespaces), or anything else from `crds/`.",
 	Keeps: func(f *facts.Facts, c Candidate) (facts.Objection, bool) {
 		o, release, run := c.Object, f.Release, f.Run
 		if !kube.IsContainer(o.Kind) {

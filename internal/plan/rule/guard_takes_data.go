@@ -9,7 +9,7 @@ import (
 // TakesData holds only once it is settled what else goes.
 var TakesData = Guard{
 	Name: "TakesData", Reasons: []reason.Reason{reason.Data}, LiftedBy: "`--delete-data`",
-	Doc: "An object of the latest manifest with which [a bound claim would go](safety.md#data). The uninstall is refused or, once it has begun, " +
+	Doc: "An object of the latest manifest with which [a bound claim would go](safety-reference.md#data). The uninstall is refused or, once it has begun, " +
 		"is not clean.",
 	Keeps: func(f *facts.Facts, c Candidate) (facts.Objection, bool) {
 		risks := f.Run.Risks[c.UID]

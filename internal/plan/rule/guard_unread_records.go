@@ -12,7 +12,7 @@ import (
 var UnreadRecords = Guard{
 	Name: "UnreadRecords", Reasons: []reason.Reason{reason.OtherRelease},
 	Doc: "What another release could list without a sign on the object, such as a hook, while [the records could not be " +
-		"read](safety.md#other-releases-records).",
+		"read](safety-reference.md#other-releases-records).",
 	Keeps: func(f *facts.Facts, c Candidate) (facts.Objection, bool) {
 		if !recordsMatter(f, c) {
 			return facts.Objection{}, false

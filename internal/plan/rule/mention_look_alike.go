@@ -14,7 +14,7 @@ import (
 // LookAlike comes last, so that nothing of the release is left out of the report.
 var LookAlike = Mention{
 	Name: "LookAlike", Reasons: []reason.Reason{reason.Unproven},
-	Doc: "An object that has a name which the release lists, or [looks like the release's](safety.md#leads), and has no proof.",
+	Doc: "An object that has a name which the release lists, or [looks like the release's](safety-reference.md#leads), and has no proof.",
 	Finds: func(f *facts.Facts, o *kube.Object, ask Ask) (facts.Objection, bool) {
 		release := f.Release
 		_, isHook := release.HookOf(o)

@@ -12,7 +12,7 @@ import (
 // Abandoned is what is left when someone deletes the records by hand, or Flux changes a targetNamespace.
 var Abandoned = Proof{
 	Name:  "Abandoned",
-	Doc:   "Helm wrote it for [a release that has no record](safety.md#abandoned-objects).",
+	Doc:   "Helm wrote it for [a release that has no record](safety-reference.md#abandoned-objects).",
 	Gives: asAbandoned,
 	Holds: func(f *facts.Facts, o *kube.Object) bool {
 		return f.Release.AnnotatedOn(o) && f.AbandonedByItsRelease(o)

@@ -9,7 +9,7 @@ import (
 // Claim leaves it to the guard Data to ask for the flag.
 var Claim = Proof{
 	Name:  "Claim",
-	Doc:   "It is a PersistentVolumeClaim that [a StatefulSet of the release made](safety.md#statefulset-claims), and that StatefulSet goes.",
+	Doc:   "It is a PersistentVolumeClaim that [a StatefulSet of the release made](safety-reference.md#statefulset-claims), and that StatefulSet goes.",
 	Gives: asClaim,
 	Holds: func(f *facts.Facts, o *kube.Object) bool {
 		return f.MadeBySetThatGoes(o)

@@ -11,7 +11,7 @@ import (
 // Dangling is what the collector should have deleted.
 var Dangling = Proof{
 	Name:  "Dangling",
-	Doc:   "All its owners are [confirmed gone](safety.md#owners-that-are-gone).",
+	Doc:   "All its owners are [confirmed gone](safety-reference.md#owners-that-are-gone).",
 	Gives: asDangling,
 	Holds: func(f *facts.Facts, o *kube.Object) bool {
 		holds := func(owner kube.Owner) bool {

@@ -9,7 +9,7 @@ import (
 // DeletePolicy never covers a CRD, which Helm does not delete either.
 var DeletePolicy = Proof{
 	Name: "DeletePolicy",
-	Doc: "A [delete hook's](safety.md#delete-hooks) policy removes it: this run created it and the hook has ended, or it is a Job or Pod that a " +
+	Doc: "A [delete hook's](safety-reference.md#delete-hooks) policy removes it: this run created it and the hook has ended, or it is a Job or Pod that a " +
 		"due hook replaces.",
 	Gives: facts.Proof{Reason: reason.Hook, Traits: facts.Hook | facts.Listed | facts.ByDeletePolicy},
 	Holds: func(f *facts.Facts, o *kube.Object) bool {

@@ -9,7 +9,7 @@ import (
 // Hook goes by the stored hooks.
 var Hook = Proof{
 	Name:  "Hook",
-	Doc:   "It is [a hook that the release has run](safety.md#hook-objects).",
+	Doc:   "It is [a hook that the release has run](safety-reference.md#hook-objects).",
 	Gives: asHook,
 	Holds: func(f *facts.Facts, o *kube.Object) bool {
 		return f.IsHookThatRan(o)

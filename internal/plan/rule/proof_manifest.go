@@ -9,7 +9,7 @@ import (
 // Manifest also holds if the annotations name another release, so that the guard OtherRelease reports that.
 var Manifest = Proof{
 	Name:  "Manifest",
-	Doc:   "The latest manifest lists it, and [the live object shows that Helm made it](safety.md#manifest-objects).",
+	Doc:   "The latest manifest lists it, and [the live object shows that Helm made it](safety-reference.md#manifest-objects).",
 	Gives: facts.Proof{Reason: reason.Manifest, Traits: facts.InManifest | facts.Listed},
 	Holds: func(f *facts.Facts, o *kube.Object) bool {
 		return f.InLatestManifest(o)

@@ -10,7 +10,7 @@ import (
 // whose it is, so every sign must agree.
 var PrunedHook = Proof{
 	Name:  "PrunedHook",
-	Doc:   "It is [a hook of a revision that is no longer stored](safety.md#hook-objects), and has the release's label.",
+	Doc:   "It is [a hook of a revision that is no longer stored](safety-reference.md#hook-objects), and has the release's label.",
 	Gives: asHook,
 	Holds: func(f *facts.Facts, o *kube.Object) bool {
 		if !o.Annotated(track.HelmHook) || o.Namespace != f.Release.Namespace || len(o.Owners) > 0 {

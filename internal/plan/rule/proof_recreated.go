@@ -14,7 +14,7 @@ import (
 // is more likely to be a new deployment, and too much to lose.
 var Recreated = Proof{
 	Name:  "Recreated",
-	Doc:   "One of the release's pods [put it back](safety.md#manifest-objects), as it ended, under a name from the latest manifest.",
+	Doc:   "One of the release's pods [put it back](safety-reference.md#manifest-objects), as it ended, under a name from the latest manifest.",
 	Gives: facts.Proof{Reason: reason.Manifest, Traits: facts.Listed | facts.Reappeared},
 	Holds: func(f *facts.Facts, o *kube.Object) bool {
 		if !f.Release.Manifest[o.Ref].Latest || kube.IsWorkload(o.Kind) || kube.HoldsData(o.Kind) || kube.IsContainer(o.Kind) {

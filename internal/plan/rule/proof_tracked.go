@@ -12,7 +12,7 @@ import (
 // Tracked rules out a copy that a person or a tool has made, which has the labels too.
 var Tracked = Proof{
 	Name: "Tracked",
-	Doc: "It is a Pod, ReplicaSet, ControllerRevision or Job with no owner, and [the post-renderer's labels](safety.md#tracking-labels) on it can" +
+	Doc: "It is a Pod, ReplicaSet, ControllerRevision or Job with no owner, and [the post-renderer's labels](safety-reference.md#tracking-labels) on it can" +
 		" mean only this release.",
 	Gives: asTracked,
 	Holds: func(f *facts.Facts, o *kube.Object) bool {
