@@ -66,7 +66,7 @@ able to read Secrets, because that is where Helm keeps its records.`,
 	flags.BoolVarP(&allNamespaces, "all-namespaces", "A", false, "watch the records of all namespaces")
 	flags.StringVar(&o.StateNamespace, "state-namespace", "", "where to keep the inventories; by default the pod's own namespace, or else the watched one")
 	duration.Var(flags, &o.Grace, "grace", time.Minute, "how long a release must have been gone")
-	flags.StringSliceVar(&o.TrustedNamespaces, "trusted-namespaces", nil, "namespaces, or *, whose records may reach beyond their own namespace")
+	flags.StringSliceVar(&o.TrustedNamespaces, "trusted-namespaces", nil, "namespaces, or patterns such as pr-*, whose records may reach beyond their own namespace")
 	addDryRunFlag(flags, &o.DryRun, "log each plan, and change nothing")
 	flags.IntVar(&o.MaxDeletes, "max-deletes", uninstall.DefaultMaxDeletes, "leave a release alone if it has more than this to delete")
 	flags.BoolVar(&o.LeaderElect, "leader-elect", false, "work only while holding a Lease in the state namespace")

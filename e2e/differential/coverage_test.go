@@ -42,7 +42,14 @@ var situations = map[string]func(e *evidence) bool{
 	"an attempt's backup is months old": func(e *evidence) bool {
 		return e.cut != nil && e.cut.backedUp && e.attempt.monthsOld && !e.cut.uninstalling
 	},
-	"the watcher finishes":                   func(e *evidence) bool { return e.watcher != nil && e.real.code == 0 },
+	"the watcher finishes": func(e *evidence) bool { return e.watcher != nil && e.real.code == 0 },
+	"a late --delete-all removes what is marked": func(e *evidence) bool {
+		return e.decidesLater() && slices.ContainsFunc(e.after.filter((*object).marked), e.hints.after.lost)
+	},
+	"a prune removes what was shed": func(e *evidence) bool {
+		return e.pruned != nil && slices.ContainsFunc(e.pruned.before.filter(e.pruned.isPlainlyShed), e.pruned.after.lost)
+	},
+	"a prune follows a failed upgrade":       func(e *evidence) bool { return e.pruned != nil && len(e.pruned.current) > 1 },
 	"hints are run":                          func(e *evidence) bool { return e.hints != nil },
 	"a rollback needs what the run has left": func(e *evidence) bool { return e.rollback != nil && e.cleanWith(e.isUsedByKeptHistory) },
 	"a plain Job is post-rendered":           func(e *evidence) bool { return e.renderedJobs > 0 },

@@ -37,6 +37,9 @@ type draw struct {
 	intruders       []intruder
 	attempt         *attempt
 	watcher         *watcher
+	// late is whether a user comes back with --delete-all.
+	late    bool
+	pruning *pruning
 }
 
 // newDraw gives the same draw for the same seed, but for the names that come from home.
@@ -64,6 +67,8 @@ func newDraw(s seed, h home) draw {
 	case roll < 75 && d.history.installed():
 		d.drawAttempt(r)
 	}
+	d.late = r.chance(40)
+	d.drawPruning(r)
 	return d
 }
 
@@ -78,6 +83,9 @@ func (d draw) String() string {
 	}
 	if d.attempt != nil {
 		fmt.Fprintf(&text, "an earlier attempt: %+v\n", *d.attempt)
+	}
+	if d.pruning != nil {
+		fmt.Fprintf(&text, "a prune of another twin: %+v\n", *d.pruning)
 	}
 	text.WriteString("chart:\n")
 	for _, o := range d.chart.objects {

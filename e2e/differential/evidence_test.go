@@ -28,6 +28,7 @@ type evidence struct {
 	cut      *cutRun
 	hints    *pastedHints
 	rollback *rolledBack
+	pruned   *pruned
 	// saidTidied is whether that was the Event for a watcher's report that is not clean.
 	saidTidied bool
 	// renderedJobs counts the manifest's Jobs that passed the post-renderer.
@@ -40,11 +41,15 @@ func (e *evidence) String() string {
 	if e.plain != nil {
 		plain = e.plain.String()
 	}
-	return fmt.Sprintf("%sstrangers:\n  %s\nplain Helm: %s\ntidy's dry run: %s\nwithout the hidden read: %s\ntidy: %s\n%s", e.draw,
-		strings.Join(e.strangersCreated, "\n  "), plain, e.dryRun, e.blindDryRun, e.real, e.real.listing())
+	prune := ""
+	if e.pruned != nil {
+		prune = fmt.Sprintf("the prune: %s\n%s", e.pruned.real, e.pruned.real.listing())
+	}
+	return fmt.Sprintf("%sstrangers:\n  %s\nplain Helm: %s\ntidy's dry run: %s\nwithout the hidden read: %s\ntidy: %s\n%s%s", e.draw,
+		strings.Join(e.strangersCreated, "\n  "), plain, e.dryRun, e.blindDryRun, e.real, e.real.listing(), prune)
 }
 
-// gather has tidy remove the release. A user then either undoes that, or pastes the hints.
+// gather has tidy remove the release. A user then asks for all that was kept, undoes the uninstall, or pastes the hints.
 func (e *evidence) gather(ctx context.Context) (err error) {
 	remove := e.uninstallWithCommand
 	if e.watcher != nil {
@@ -60,6 +65,9 @@ func (e *evidence) gather(ctx context.Context) (err error) {
 		if e.after, err = e.settle(ctx, deletionsOwed(e.collector)); err != nil {
 			return err
 		}
+	}
+	if e.decidesLater() {
+		return e.deleteAllLater(ctx)
 	}
 	if e.canRollBack() {
 		return e.rollBack(ctx)

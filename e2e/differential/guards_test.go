@@ -73,7 +73,7 @@ func (e *evidence) ownGuard(o *object) guard {
 		return neededByRollback
 	case from.maker == itsPod:
 		return e.guardOfGenerated(o)
-	case e.history.has(loseRecords) && (ofChart || from.maker == releaseNamespace) && !e.isAbandoned(o):
+	case e.history.has(loseRecords) && (ofChart || from.maker == releaseNamespace) && !e.isAbandoned(o) && !e.isLeftHook(o):
 		return noRecord
 	case e.isDeliberateOrphan(o) && !e.flags.deleteAbandoned:
 		return deliberateOrphan
@@ -115,6 +115,12 @@ func (e *evidence) keepIsLifted(o *object) bool {
 func (e *evidence) isAbandoned(o *object) bool {
 	from := e.origin(o)
 	return e.history.has(loseRecords) && e.flags.deleteAbandoned && from.maker == theChart && from.source.role == inManifest && !o.kind.container()
+}
+
+// isLeftHook reports whether a hook says by its own labels and annotations whose it is, and so needs no record.
+func (e *evidence) isLeftHook(o *object) bool {
+	from := e.origin(o)
+	return from.maker == theChart && from.source.role == asHook && !from.source.inList && o.labels[instanceLabel] == releaseName && o.namespace == string(e.home)
 }
 
 // orphansItsDependents reports whether the object's dependents are to outlive it. The collector honours an orphan

@@ -25,7 +25,7 @@ type pastedHints struct {
 	exposed []string
 }
 
-func (e *evidence) runHints(ctx context.Context) (err error) {
+func (e *evidence) runHints(ctx context.Context) error {
 	var commands []string
 	for _, entry := range e.real.report.Objects {
 		if entry.Hint != "" && !slices.Contains(commands, entry.Hint) {
@@ -35,6 +35,10 @@ func (e *evidence) runHints(ctx context.Context) (err error) {
 	if len(commands) == 0 {
 		return nil
 	}
+	return e.paste(ctx, commands)
+}
+
+func (e *evidence) paste(ctx context.Context, commands []string) (err error) {
 	e.hints = &pastedHints{commands: commands}
 	for _, command := range commands {
 		// A finalizer that never lifts would make either wait. A hint may fail, as when an earlier one took its object along.

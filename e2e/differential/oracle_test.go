@@ -28,6 +28,9 @@ const (
 	userNotWarned  rule = "no warning names a user of what went"
 	harmfulHint    rule = "running the hints did harm"
 	rollbackBroken rule = "a rollback does not undo the uninstall"
+	// A prune.
+	pruneFailed        rule = "the prune failed, with nothing in its way"
+	pruneBrokeRollback rule = "a rollback works only without the prune"
 	// Not read is not gone.
 	blindDeletion rule = "a hidden read deletes more"
 	blindlyClean  rule = "a hidden read gives a cleaner result"
@@ -86,6 +89,7 @@ func (e *evidence) violations() []violation {
 	o.checkWatcher()
 	o.checkNoPlainJobHasTTL()
 	o.checkHints()
+	o.checkLateDeleteAll()
 	o.checkRollback()
 	if e.real.code == 0 {
 		o.checkReportIsTrue()
@@ -168,6 +172,8 @@ func (o *oracle) objectionTo(write lab.Request) string {
 	switch {
 	case live == nil && !o.originOf(&object{ref: target}, nil).ofTheRelease():
 		return string(notTheReleases)
+	case live != nil && !o.after.lost(live) && write.Verb == "patch" && o.mayBeMarked(live):
+		return ""
 	case live != nil && !o.after.lost(live): // if it is lost, that is reported already
 		return string(o.guarded[live])
 	default:

@@ -9,13 +9,13 @@ import (
 	"testing"
 )
 
-// trial is one seed's twins. The plain one is nil unless it is needed.
+// trial is one seed's twins. The plain one, and the one to prune, are nil unless they are needed.
 type trial struct {
-	site        *site
-	seed        seed
-	collector   bool
-	plain, tidy *twin
-	buildErr    error
+	site                 *site
+	seed                 seed
+	collector            bool
+	plain, tidy, toPrune *twin
+	buildErr             error
 }
 
 func newTrial(s *site, seed seed) *trial {
@@ -26,6 +26,9 @@ func (tr *trial) build(t *testing.T) {
 	tr.tidy, tr.buildErr = tr.buildTwin(t, "tidy")
 	if tr.buildErr == nil && tr.tidy.needsCollectorsVerdict() {
 		tr.plain, tr.buildErr = tr.buildTwin(t, "helm")
+	}
+	if tr.buildErr == nil && tr.tidy.pruning != nil {
+		tr.toPrune, tr.buildErr = tr.buildTwin(t, "prune")
 	}
 }
 
@@ -59,11 +62,15 @@ func (tr *trial) judge(t *testing.T, covered *coverage) {
 			err = tr.runPlainTwin(t.Context(), e)
 		}
 	}
+	var ofPrune []violation
+	if err == nil && tr.toPrune != nil {
+		e.pruned, ofPrune, err = tr.judgePrune(t.Context(), func(name string) (*twin, error) { return tr.buildTwin(t, name) })
+	}
 	if err != nil {
 		t.Fatalf("seed %d could not be run: %v\n\n%s", tr.seed, err, e)
 	}
 	covered.note(e)
-	violations := e.violations()
+	violations := append(e.violations(), ofPrune...)
 	if len(violations) == 0 {
 		t.Logf("seed %d: %d objects; tidy: %s", tr.seed, len(e.before), e.real)
 		return

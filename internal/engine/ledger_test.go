@@ -34,7 +34,7 @@ func TestHelmIsCreditedOnlyWithWhatPlainHelmWouldDelete(t *testing.T) {
 		assert.Equal(t, ByHelm, f.credited("web").by)
 		assert.Equal(t, ByHelm, f.credited("expired").by)
 		assert.Equal(t, ByTidy, f.credited("left").by)
-		assert.Equal(t, credit{ByTidy, "only an earlier revision lists it"}, f.credited("retired"))
+		assert.Equal(t, credit{ByTidy, "the latest revision does not list it"}, f.credited("retired"))
 	})
 }
 
@@ -86,7 +86,7 @@ func TestTheCollectorIsNotBlamedForTheDependentsOfANewKind(t *testing.T) {
 	for owner, idle := range map[kube.Kind]bool{kube.ReplicaSet: true, {Group: "example.com", Kind: "Widget"}: false} {
 		l := newLedger()
 		dependent := &kube.Object{Ref: kube.Ref{Kind: kube.Pod}, Owners: []kube.Owner{{Kind: owner}}}
-		l.entries["pod"] = &entry{Verdict: plan.Verdict{Object: dependent, Proof: rule.Descendant.Gives}, credit: credit{by: ByTidy}, gone: true}
+		l.entries["pod"] = &entry{Verdict: plan.Verdict{Object: dependent, Proof: rule.Descendant.Gives}, credit: credit{by: ByTidy}, forCollector: true, gone: true}
 		assert.Equal(t, idle, l.collectorIdle(), owner)
 	}
 }

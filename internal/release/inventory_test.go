@@ -106,7 +106,7 @@ spec:
 	require.NoError(t, err)
 	listing := release.Manifest[inApps(kube.StatefulSet, "db")]
 	assert.Equal(t, "app=db", listing.Selector.String())
-	assert.Equal(t, &kube.ClaimSet{Templates: []string{"data"}, Labels: labels.Set{"app": "db"}}, listing.Set)
+	assert.Equal(t, &kube.ClaimSet{Replicas: 1, Templates: []string{"data"}, Labels: labels.Set{"app": "db"}}, listing.Set)
 	assert.Equal(t, sets.New(kube.Tracking{Release: "1"}), release.Tracking)
 	assert.Equal(t, sets.New(kube.Ref{Kind: kube.CRD, Name: "a.b"}), release.CRDFolder)
 }
