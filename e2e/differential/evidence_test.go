@@ -41,12 +41,15 @@ func (e *evidence) String() string {
 	if e.plain != nil {
 		plain = e.plain.String()
 	}
-	prune := ""
-	if e.pruned != nil {
-		prune = fmt.Sprintf("the prune: %s\n%s", e.pruned.real, e.pruned.real.listing())
+	later := ""
+	if e.hints != nil {
+		later = e.hints.output
 	}
-	return fmt.Sprintf("%sstrangers:\n  %s\nplain Helm: %s\ntidy's dry run: %s\nwithout the hidden read: %s\ntidy: %s\n%s%s", e.draw,
-		strings.Join(e.strangersCreated, "\n  "), plain, e.dryRun, e.blindDryRun, e.real, e.real.listing(), prune)
+	if e.pruned != nil {
+		later += fmt.Sprintf("the prune: %s\n%s", e.pruned.real, e.pruned.real.listing())
+	}
+	return fmt.Sprintf("%sstrangers:\n  %s\nplain Helm: %s\ntidy's dry run: %s\nwithout the hidden read: %s\n%stidy: %s\n%s%s", e.draw,
+		strings.Join(e.strangersCreated, "\n  "), plain, e.dryRun, e.blindDryRun, e.blindDryRun.listing(), e.real, e.real.listing(), later)
 }
 
 // gather has tidy remove the release. A user then asks for all that was kept, undoes the uninstall, or pastes the hints.

@@ -20,6 +20,7 @@ import (
 // pastedHints is what came of that.
 type pastedHints struct {
 	commands []string
+	output   string
 	after    snapshot
 	// exposed names the volumes that are gone, or no longer reserved for their claim's name.
 	exposed []string
@@ -52,6 +53,7 @@ func (e *evidence) paste(ctx context.Context, commands []string) (err error) {
 		if err != nil {
 			return err
 		}
+		e.hints.output += "$ " + command + "\n" + result.stdout
 		if result.code >= 126 || strings.Contains(result.stderr, "unknown flag") || strings.Contains(result.stderr, "connection refused") ||
 			strings.Contains(result.stderr, "The connection to the server") {
 			return fmt.Errorf("the hint %q cannot be run: %s", command, result)

@@ -100,6 +100,13 @@ func TestWhatTheReleaseMayHaveMadeIsListedThoughNothingProvesIt(t *testing.T) {
 		expect{object("Service/older", byScript, createdAt(shop.Installed.AddDate(0, 0, -1))), ""})
 }
 
+func TestWhatIsNamedLikeAGeneratedObjectElsewhereIsListedWithNoCommand(t *testing.T) {
+	shop := with(installed(), bot(granting("create", kube.Secret)), stored("Deployment/web", naming("Secret/tls")))
+	p := truth{}.check(t, Task{Mode: rule.Uninstall, Release: shop, Options: facts.Options{DeleteGenerated: true}},
+		expect{object("Secret/tls", byOperator), "goes: generated"}, expect{object("Secret/tls@other", byOperator), "kept: unproven"})
+	assert.False(t, p.Verdict("Secret/tls@other").MayHaveHint())
+}
+
 func TestATrustedNamespaceMayBeAPattern(t *testing.T) {
 	trust := Trust{"flux-system", "pr-*", "*-staging"}
 	assert.NoError(t, trust.Validate())

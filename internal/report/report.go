@@ -70,7 +70,7 @@ func (r *Report) ExitCode() int {
 	switch {
 	case r.err != nil:
 		return ExitError
-	case r.DryRun && (r.failsStrict || r.halted):
+	case r.DryRun && (r.blind || r.failsStrict || r.halted):
 		return ExitNotChecked
 	case r.DryRun:
 		return ExitClean

@@ -15,7 +15,8 @@ func TestTheWorstNewsSetsTheExitCode(t *testing.T) {
 		clean  bool
 	}{
 		"kept":                {Report{Objects: with(Kept)}, 0, true},
-		"dry run":             {Report{DryRun: true, blind: true, Objects: with(Planned)}, 0, false},
+		"dry run":             {Report{DryRun: true, Objects: with(Planned)}, 0, false},
+		"dry run, unread":     {Report{DryRun: true, blind: true, Objects: with(Planned)}, 3, false},
 		"scan":                {Report{scan: true, Objects: with(Planned)}, 2, false},
 		"strict dry run":      {Report{DryRun: true, failsStrict: true, Objects: with(Planned)}, 3, false},
 		"unread":              {Report{blind: true}, 3, false},

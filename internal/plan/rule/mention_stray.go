@@ -19,18 +19,19 @@ var Stray = Mention{
 			return facts.Objection{}, false
 		}
 		var detail string
+		isCopy := false // which may as well be what another install of the chart has made, so it gets no command
 		if f.NamesAndMayCreate(o) {
 			detail = "is named by the release, which could have made it, but was written by " + cmp.Or(hint.Enumerate(o.Managers, 2), "no known program")
 		} else if owner := f.StatusThatNames(o); owner != nil {
 			detail = "is named in the status of " + owner.String()
 		} else if original := f.GeneratedOriginalOf(o); original != nil && !f.LabelledForAnother(o) {
-			detail = "has the name and the writer of " + original.Qualified() + ", which the release made"
+			detail, isCopy = "has the name and the writer of "+original.Qualified()+", which the release made", true
 		} else {
 			return facts.Objection{}, false
 		}
 		if objection, guarded := ask(noProof); guarded {
 			return objection, objection.Reason != reason.OtherRelease
 		}
-		return facts.Objection{Reason: reason.Unproven, Detail: detail}, true
+		return facts.Objection{Reason: reason.Unproven, Detail: detail, Firm: isCopy}, true
 	},
 }
