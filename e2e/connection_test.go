@@ -41,10 +41,13 @@ func TestHintsGoToTheServerThatWasChosen(t *testing.T) {
 		elsewhere, server := misdirected(t, s), "--kube-apiserver="+s.Account.Server
 
 		s.Install("data-in-hooks")
-		hint := elsewhere.Uninstall(server).Exits(0).Entry(claim).Hint
+		alike := scene.Ref(s.Create(configMapWith("alike", "labels: {app.kubernetes.io/instance: shop}")))
+		result := elsewhere.Uninstall(server).Exits(0)
+		hint := result.Entry(alike).Hint
 		assert.Regexp(t, "^kubectl ", hint)
 		s.Paste(hint).Exits(0)
-		s.Gone(claim)
+		s.Paste(result.Entry(claim).Hint).Exits(0)
+		s.Gone(alike, claim)
 
 		s.Install("pods-on-dead-node")
 		pod := s.Settle(1).Refs("Pod/")[0]

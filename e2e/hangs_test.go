@@ -161,7 +161,7 @@ func TestPodsOnADeadNodeRemainUntilTheHintIsRun(t *testing.T) {
 	assert.Contains(t, entry.Detail, "node dead")
 	assert.Contains(t, entry.Detail, "containers may still run")
 	forced := s.Paste(entry.Hint).Exits(0).Omits("removed nothing")
-	assert.Contains(t, forced.Stderr, "may still be running, and writing to their volumes, on node dead")
+	assert.Contains(t, forced.Stderr, pod+" out of the API. The containers may still be running")
 	s.HoldsOnly(theirs)
 }
 

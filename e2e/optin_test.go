@@ -16,9 +16,8 @@ func TestHooksThatHoldDataStayUnlessAsked(t *testing.T) {
 	s.Install("data-in-hooks")
 	result := s.Uninstall().Exits(0).Lists("kept", "data", data...).Says("--delete-data").Omits("correct-horse")
 	s.Intact(data...)
-	for _, ref := range data {
-		s.Paste(result.Entry(ref).Hint).Exits(0)
-	}
+	assert.Equal(t, result.Entry(data[0]).Hint, result.Entry(data[1]).Hint)
+	s.Paste(result.Entry(data[0]).Hint).Exits(0)
 	s.HoldsOnly(stranger)
 
 	s.Install("data-in-hooks")

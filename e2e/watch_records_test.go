@@ -172,6 +172,24 @@ func TestARecordThatAFinalizerHoldsIsStillARecord(t *testing.T) {
 	s.AwaitGone("ConfigMap/shop-hook")
 }
 
+func TestTheWatcherFinishesAReleaseOnceFleetsStatusNamesItsSuccessor(t *testing.T) {
+	s := scene.New(t, scene.OwnCluster)
+	s.Create(document("apiextensions.k8s.io/v1", "CustomResourceDefinition", "bundledeployments.fleet.cattle.io", "",
+		"spec: {group: fleet.cattle.io, scope: Namespaced, names: {kind: BundleDeployment, plural: bundledeployments}, versions: [{name: v1alpha1, "+
+			"served: true, storage: true, subresources: {status: {}}, "+anySchema+"}]}"))
+	const bundle = "BundleDeployment/app"
+	s.Create(document("fleet.cattle.io/v1alpha1", "BundleDeployment", "app", "", "spec: {options: {helm: {releaseName: store}}}"))
+	s.Patch(bundle, "{status: {release: '"+s.Namespace+"/shop:1'}}", "status")
+	w := startWatcher(t, s, "-A")
+	w.install(scene.Release, hooked("shop"))
+
+	s.Helm("uninstall", scene.Release).Exits(0)
+	w.awaitLog(bundle, "still asks for it")
+	s.Intact("ConfigMap/shop-hook")
+	s.Patch(bundle, "{status: {release: '"+s.Namespace+"/store:1'}}", "status")
+	s.AwaitGone("ConfigMap/shop-hook")
+}
+
 func TestTheWatcherUnderFlux(t *testing.T) {
 	s := scene.New(t, scene.OwnCluster)
 	flux, target, moved, doomed := s.Neighbour(), s.Neighbour(), s.Neighbour(), s.Neighbour()

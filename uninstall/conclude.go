@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"time"
 
-	"k8s.io/apimachinery/pkg/util/sets"
-
 	"github.com/helm-tidy/helm-tidy/internal/cluster"
 	"github.com/helm-tidy/helm-tidy/internal/engine"
 	"github.com/helm-tidy/helm-tidy/internal/hint"
@@ -64,12 +62,11 @@ func (r *run) conclude(runCtx context.Context, err error) *report.Draft {
 }
 
 func mayStillRun(forced []*kube.Object) string {
-	nodes := sets.New[string]()
-	for _, pod := range forced {
-		nodes.Insert(pod.Node)
+	names := make([]string, len(forced))
+	for i, pod := range forced {
+		names[i] = pod.String()
 	}
-	return fmt.Sprintf("--force-pods took %s out of the API. The containers may still be running, and writing to their volumes, on node %s.",
-		hint.Count(len(forced), "pod"), hint.Enumerate(sets.List(nodes), 3))
+	return "--force-pods took " + hint.Enumerate(names, 3) + " out of the API. The containers may still be running, and writing to their volumes."
 }
 
 // explainEnd words the error that ended the run. It returns nil if the objects that remain say it all.

@@ -11,6 +11,12 @@ import (
 
 // This file is about `helm tidy prune`, which gets a twin of its own.
 
+// The names of its twins.
+const (
+	toPrune    = "prune"
+	notToPrune = "unpruned"
+)
+
 // pruning is what is drawn for a release that has several revisions.
 type pruning struct {
 	// repairs follows a failed upgrade with one to the first chart, which sheds what only the second has.
@@ -26,6 +32,14 @@ func (d *draw) drawPruning(r dice) {
 			repairs: d.history[len(d.history)-1].failsAt != "" && r.chance(70), deleteData: r.chance(30), rollsBackTo: r.IntN(len(d.history.storedVersions())),
 		}
 	}
+}
+
+// addWhatCanBeShed gives the second chart objects of its own, as few draws have any.
+func (d *draw) addWhatCanBeShed() {
+	settings := &chartObject{ref: d.home.ref(configMap, "shop-shed"), role: inManifest, onlyIn: secondVersion}
+	d.chart.objects = append(d.chart.objects, settings, &chartObject{
+		ref: d.home.ref(deployment, "shop-shed"), role: inManifest, onlyIn: secondVersion, workload: workload{uses: []use{{settings.ref, volume}}},
+	})
 }
 
 // pruned is the evidence of a prune. Its rollback comes after the prune.
@@ -112,7 +126,7 @@ func (tr *trial) judgePrune(ctx context.Context, build func(name string) (*twin,
 	if err != nil || len(missed) == 0 || len(p.real.writes) == 0 {
 		return p, found, err
 	}
-	other, err := build("unpruned")
+	other, err := build(notToPrune)
 	if err != nil {
 		return nil, nil, err
 	}

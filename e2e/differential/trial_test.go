@@ -28,7 +28,7 @@ func (tr *trial) build(t *testing.T) {
 		tr.plain, tr.buildErr = tr.buildTwin(t, "helm")
 	}
 	if tr.buildErr == nil && tr.tidy.pruning != nil {
-		tr.toPrune, tr.buildErr = tr.buildTwin(t, "prune")
+		tr.toPrune, tr.buildErr = tr.buildTwin(t, toPrune)
 	}
 }
 
@@ -36,6 +36,9 @@ func (tr *trial) build(t *testing.T) {
 func (tr *trial) buildTwin(t *testing.T, name string) (w *twin, err error) {
 	for _, attempt := range []string{"", "b", "c"} {
 		w = newTwin(tr.site, tr.seed, home(fmt.Sprintf("seed%d%s-%s", tr.seed, attempt, name)))
+		if name == toPrune || name == notToPrune {
+			w.addWhatCanBeShed()
+		}
 		if err = w.build(t.Context()); err == nil {
 			break
 		}

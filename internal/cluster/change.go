@@ -11,7 +11,8 @@ import (
 	"github.com/helm-tidy/helm-tidy/internal/kube"
 )
 
-// AwaitChange watches one object, and returns nil when it has been deleted or its spec has changed.
+// AwaitChange watches one object, and returns nil when it has been deleted or its spec has changed. A BundleDeployment
+// names a release in its status too, so any change to one counts.
 func (c *Client) AwaitChange(ctx context.Context, o *kube.Object) error {
 	r, err := c.resource(o.Kind)
 	if err != nil {
@@ -27,7 +28,11 @@ func (c *Client) AwaitChange(ctx context.Context, o *kube.Object) error {
 	source := oneByName(o.Name, client.List, client.Watch)
 	_, err = watchtools.UntilWithSync(ctx, source, &metav1.PartialObjectMetadata{}, vanished, func(event watch.Event) (bool, error) {
 		live, ok := event.Object.(*metav1.PartialObjectMetadata)
-		return ok && (event.Type == watch.Deleted || live.UID != o.UID || live.DeletionTimestamp != nil || live.Generation != o.Generation), nil
+		if !ok {
+			return false, nil
+		}
+		changed := live.Generation != o.Generation || (o.Kind == kube.FleetBundleDeployment && live.ResourceVersion != o.ResourceVersion)
+		return changed || event.Type == watch.Deleted || live.UID != o.UID || live.DeletionTimestamp != nil, nil
 	})
 	return err
 }

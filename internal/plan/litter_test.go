@@ -107,6 +107,11 @@ func TestWhatIsNamedLikeAGeneratedObjectElsewhereIsListedWithNoCommand(t *testin
 	assert.False(t, p.Verdict("Secret/tls@other").MayHaveHint())
 }
 
+func TestTheEndpointsOfAServiceThatAnotherReleaseHasTakenOverAreNotListed(t *testing.T) {
+	truth{}.check(t, Task{Mode: rule.Uninstall, Release: installed("Service/shop-web")},
+		expect{object("Service/shop-web", of("store", "demo")), "kept: other-release"}, expect{object("Endpoints/shop-web"), ""})
+}
+
 func TestATrustedNamespaceMayBeAPattern(t *testing.T) {
 	trust := Trust{"flux-system", "pr-*", "*-staging"}
 	assert.NoError(t, trust.Validate())

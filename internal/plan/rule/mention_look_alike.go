@@ -59,6 +59,11 @@ func resemblance(f *facts.Facts, o *kube.Object) (detail string, ok bool) {
 	if release.AnnotatedForOther(o) || kube.IsRecord(o) || kube.EveryNamespaceHas(o) || deploys {
 		return "", false
 	}
+	if o.Kind == kube.Endpoints {
+		if service := f.Cluster.ByName(kube.ServiceOf(o)); service != nil && !f.Run.Goes(service.UID) {
+			return "", false // it is whoever's the Service is
+		}
+	}
 	switch f.LeadTo(o) {
 	case facts.FirmLead:
 		return "has the release's labels, but no proof that the release made it", true
