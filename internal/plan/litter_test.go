@@ -108,8 +108,9 @@ func TestWhatIsNamedLikeAGeneratedObjectElsewhereIsListedWithNoCommand(t *testin
 }
 
 func TestTheEndpointsOfAServiceThatAnotherReleaseHasTakenOverAreNotListed(t *testing.T) {
-	truth{}.check(t, Task{Mode: rule.Uninstall, Release: installed("Service/shop-web")},
-		expect{object("Service/shop-web", of("store", "demo")), "kept: other-release"}, expect{object("Endpoints/shop-web"), ""})
+	truth{}.check(t, byName(shopInDemo, facts.Options{}),
+		expect{object("Service/shop-web", of("store", "demo")), ""}, expect{object("Endpoints/shop-web"), ""},
+		expect{object("Endpoints/shop-gone"), "kept: unproven"})
 }
 
 func TestATrustedNamespaceMayBeAPattern(t *testing.T) {
