@@ -46,7 +46,7 @@ type truth struct {
 }
 
 func kindNamed(name string) kube.Kind {
-	kinds := slices.Concat(namespacedKinds, clusterKinds, []kube.Kind{unserved, kube.Kind{Group: "fleet.cattle.io", Kind: "GitRepo"}})
+	kinds := slices.Concat(namespacedKinds, clusterKinds, []kube.Kind{unserved, {Group: "fleet.cattle.io", Kind: "GitRepo"}})
 	return kinds[slices.IndexFunc(kinds, func(kind kube.Kind) bool { return kind.Kind == name })]
 }
 
