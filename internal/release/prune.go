@@ -47,7 +47,8 @@ func (h *History) firstCurrent() (position int) {
 	for i, r := range h.records {
 		if r.status == helm.StatusDeployed {
 			return i
-		} else if r.status == helm.StatusSuperseded {
+		}
+		if r.status == helm.StatusSuperseded {
 			position = i
 		}
 	}
