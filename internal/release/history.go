@@ -62,10 +62,10 @@ func (s *Store) History(ctx context.Context, name string) (*History, error) {
 
 func (h *History) read() (err error) {
 	latest := h.latest()
-	listed, documents := newInventory(latest.stamp, h.store.client.KnownTypes()), parser{}
+	listed, manifests := newInventory(latest.stamp, h.store.client.KnownTypes()), parser{}
 	for _, r := range h.records {
 		listed.Records.Insert(r.ref)
-		switch parsed, err := documents.revision(r); {
+		switch parsed, err := manifests.revision(r); {
 		case err == nil:
 			listed.add(parsed, r == latest, latest.revision)
 		case r == latest:

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"helm.sh/helm/v3/pkg/releaseutil"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/apis/meta/v1/unstructured"
 	"k8s.io/apimachinery/pkg/labels"
@@ -120,7 +119,7 @@ var errNotYAML = errors.New("its manifest is not valid YAML")
 
 func (p parser) parse(manifest string) ([]entry, error) {
 	var entries []entry
-	for _, text := range releaseutil.SplitManifests(manifest) {
+	for _, text := range documents(manifest) {
 		if _, known := p[text]; !known {
 			var d document
 			if yaml.Unmarshal([]byte(text), &d) != nil {
@@ -131,6 +130,18 @@ func (p parser) parse(manifest string) ([]entry, error) {
 		entries = append(entries, p[text]...)
 	}
 	return entries, nil
+}
+
+// documents cuts a manifest where Helm's SplitManifests does. Its regular expression would take a quarter of a record's decoding.
+func documents(manifest string) (texts []string) {
+	for rest := strings.TrimPrefix(strings.TrimSpace(manifest), "---"); rest != ""; {
+		var text string
+		text, rest, _ = strings.Cut(strings.TrimLeft(rest, " \t\n\f\r"), "\n---")
+		if text = strings.TrimSpace(text); text != "" {
+			texts = append(texts, text)
+		}
+	}
+	return texts
 }
 
 func (d document) entries(keep bool) []entry {
