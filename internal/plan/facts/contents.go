@@ -46,9 +46,12 @@ func (f *Facts) OtherReleasesIn(container *kube.Object) (names []string) {
 		return nil
 	}
 	for _, kind := range []kube.Kind{kube.Secret, kube.ConfigMap} {
-		for _, o := range f.Cluster.In(kube.Scope{Kind: kind, Namespace: container.Name}) {
-			if kube.IsRecord(o) && o.Labels["name"] != f.Release.Name && !f.Run.Goes(o.UID) {
-				names = append(names, o.Labels["name"])
+		for _, l := range f.Cluster.world.listingsIn(kube.Scope{Kind: kind, Namespace: container.Name}) {
+			names = slices.Grow(names, len(l.helmRecords()))
+			for _, record := range l.helmRecords() {
+				if record.release != f.Release.Name && !f.Run.Goes(record.uid) {
+					names = append(names, record.release)
+				}
 			}
 		}
 	}

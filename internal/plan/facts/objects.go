@@ -32,6 +32,13 @@ type listing struct {
 	// These are worked out on demand, and dropped at every change.
 	sorted, unread []*kube.Object
 	references     kube.References
+	records        []storedRecord
+}
+
+// storedRecord is one of Helm's records.
+type storedRecord struct {
+	uid     types.UID
+	release string
 }
 
 func newObjects() objects {
@@ -164,4 +171,17 @@ func (l *listing) referring() (kube.References, []*kube.Object) {
 		}
 	}
 	return l.references, l.unread
+}
+
+// helmRecords returns those among the objects.
+func (l *listing) helmRecords() []storedRecord {
+	if l.records == nil {
+		l.records = []storedRecord{}
+		for _, o := range l.inOrder() {
+			if kube.IsRecord(o) {
+				l.records = append(l.records, storedRecord{o.UID, o.Labels["name"]})
+			}
+		}
+	}
+	return l.records
 }

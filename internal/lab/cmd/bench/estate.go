@@ -131,6 +131,6 @@ func (b *bench) storeRecord(ctx context.Context, release *helm.Release) error {
 			Labels: map[string]string{"owner": "helm", "name": release.Name, "status": release.Info.Status.String(), "version": strconv.Itoa(release.Version)},
 		},
 		Type: "helm.sh/release.v1", Data: map[string][]byte{"release": base64.StdEncoding.AppendEncode(nil, packed.Bytes())},
-	}, metav1.CreateOptions{})
+	}, metav1.CreateOptions{FieldManager: "helm"})
 	return err
 }
