@@ -56,7 +56,7 @@ func (w *twin) prepareForPrune(ctx context.Context) (*pruned, error) {
 		p.current = []chartVersion{firstVersion, secondVersion}
 	}
 	if w.pruning.repairs { // which fails if a stranger has taken a name
-		result, err := w.admin.runHelm(ctx, "upgrade", releaseName, w.chartPath("first"), "--no-hooks", skipValidation, helmTimeout)
+		result, err := w.admin.runHelm(ctx, append([]string{"upgrade", releaseName, w.chartPath("first"), "--no-hooks", helmTimeout}, w.renderingFlags()...)...)
 		if err != nil {
 			return nil, err
 		}

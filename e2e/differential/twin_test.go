@@ -100,11 +100,7 @@ func (w *twin) deploy(ctx context.Context) error {
 			return err
 		}
 	}
-	rendering := []string{skipValidation}
-	if w.postRendered {
-		rendering = append(rendering, "--post-renderer="+w.admin.tidyPath(),
-			"--post-renderer-args=--release-name="+releaseName, "--post-renderer-args=--release-namespace="+string(w.home))
-	}
+	rendering := w.renderingFlags()
 	arguments := map[operation][]string{
 		install:         append([]string{first}, rendering...),
 		upgrade:         append([]string{second}, rendering...),
@@ -127,6 +123,17 @@ func (w *twin) deploy(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// renderingFlags are the same for each install and upgrade, or an upgrade would roll the pods.
+func (w *twin) renderingFlags() []string {
+	if !w.postRendered {
+		return []string{skipValidation}
+	}
+	return []string{
+		skipValidation, "--post-renderer=" + w.admin.tidyPath(),
+		"--post-renderer-args=--release-name=" + releaseName, "--post-renderer-args=--release-namespace=" + string(w.home),
+	}
 }
 
 // skipValidation spares Helm the reading of the cluster's OpenAPI schema, which is most of its work.
