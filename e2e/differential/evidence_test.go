@@ -25,10 +25,12 @@ type evidence struct {
 	before, atExit, after snapshot
 	// intruded is what strangers created during the run.
 	intruded snapshot
-	cut      *cutRun
-	hints    *pastedHints
-	rollback *rolledBack
-	pruned   *pruned
+	// leftForLater is what a second run finds. It has the default --cascade, whatever the first had.
+	leftForLater snapshot
+	cut          *cutRun
+	hints        *pastedHints
+	rollback     *rolledBack
+	pruned       *pruned
 	// saidTidied is whether that was the Event for a watcher's report that is not clean.
 	saidTidied bool
 	// renderedJobs counts the manifest's Jobs that passed the post-renderer.

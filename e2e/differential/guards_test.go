@@ -129,7 +129,7 @@ func (e *evidence) orphansItsDependents(o *object) bool {
 	if e.replacedAsDeleteHook(o) {
 		return false
 	}
-	return e.flags.cascade == orphan || (e.origin(o).mark == orphansDependents && e.flags.cascade != foreground)
+	return (e.flags.cascade == orphan && e.leftForLater[o.uid] == nil) || (e.origin(o).mark == orphansDependents && e.flags.cascade != foreground)
 }
 
 // chartOrphansDependentsOf reports whether the chart has put an orphan finalizer on the object. Tidy honours that, so the

@@ -31,7 +31,7 @@ func (o *oracle) checkLateDeleteAll() {
 		return
 	}
 	late, withFlags := *o.evidence, *o.twin
-	late.twin, late.after = &withFlags, o.hints.after
+	late.twin, late.after, late.leftForLater = &withFlags, o.hints.after, o.after
 	late.flags.deleteAll, late.flags.deleteData, late.flags.deleteCRDs, late.flags.deleteGenerated, late.flags.deleteNamespace = true, true, true, true, true
 	late.flags.keepHistory, late.flags.allowCollateral = false, false
 	later := newOracle(&late)

@@ -51,7 +51,7 @@ var createdByControllers = map[kind][]kind{
 // creationsOwed names an object that a controller has yet to create.
 func creationsOwed(s snapshot) string {
 	for _, o := range s {
-		if o.terminating {
+		if o.terminating || s.hasDependentOfNamesake(o) {
 			continue
 		}
 		owed, has := createdByControllers[o.kind], variant(o.labels[variantLabel])
@@ -74,6 +74,15 @@ func creationsOwed(s snapshot) string {
 		}
 	}
 	return ""
+}
+
+// hasDependentOfNamesake reports whether an earlier object of that name has left one. It may hold a name that the controller needs.
+func (s snapshot) hasDependentOfNamesake(o *object) bool {
+	return (o.kind == statefulSet || o.kind == service) && len(s.filter(func(left *object) bool {
+		return left.namespace == o.namespace && slices.ContainsFunc(left.owners, func(owner metav1.OwnerReference) bool {
+			return owner.Kind == string(o.kind) && owner.Name == o.name && owner.UID != o.uid
+		})
+	})) > 0
 }
 
 func claimOf(set ref) ref { return ref{claim, set.namespace, "data-" + set.name + "-0"} }
