@@ -69,6 +69,18 @@ func TestAMarkProvesNothingWhileItsReleaseIsInstalledAgain(t *testing.T) {
 	assert.Empty(t, s.Tidy("scan", "-o", "json").Report().Entries(databaseClaim))
 }
 
+func TestNoHintOffersAMarkedObjectThatAStrangerUses(t *testing.T) {
+	s := scene.New(t)
+	installDatabase(s)
+	s.Uninstall("--keep-history").Exits(0).Lists("kept", "data", databaseData...)
+	s.Create(workloadWith("Deployment", "reports", mountingSecrets("login"), ""))
+
+	login := s.Uninstall("--delete-data").Exits(0).Lists("removed", "", databaseClaim).Lists("kept", "in-use", "Secret/login").Entry("Secret/login")
+	assert.Empty(t, login.Hint)
+	assert.NotContains(t, login.Detail, "removes it")
+	s.Intact("Secret/login")
+}
+
 func TestAMarkThatIsNotSoundProvesNothingAndIsReported(t *testing.T) {
 	s := scene.New(t)
 	installDatabase(s)

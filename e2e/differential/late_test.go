@@ -40,7 +40,7 @@ func (o *oracle) checkLateDeleteAll() {
 		case o.after.lost(live) || live.terminating:
 		case late.after.lost(live) && why != "":
 			o.brokeOn(wrongDeletion, live, "by a late --delete-all, though "+string(why))
-		case !late.after.lost(live) && o.after[live.uid].marked() && why == "" && later.mustNotStay(live) && !later.isMountedClaim(live) &&
+		case !late.after.lost(live) && o.after[live.uid].marked() && why == "" && later.mustNotStay(live) && !later.hasStayingUser(live) &&
 			len(late.after.contentsOf(live)) == 0 && len(o.obstacles()) == 0:
 			o.brokeOn(flagIgnored, live, "it is marked, and stays despite a late --delete-all")
 		}

@@ -66,8 +66,10 @@ func (e *evidence) isInUse(o *object) bool {
 
 // isMountedClaim is true of a claim that something which stays refers to. Tidy may keep one of the latest manifest too,
 // because Kubernetes would not finish its deletion while a pod mounts it.
-func (e *evidence) isMountedClaim(o *object) bool {
-	return o.kind == claim && slices.ContainsFunc(e.stayingUsers(), func(user *object) bool { return dependsOn(e.usesOf(user), o.ref) })
+func (e *evidence) isMountedClaim(o *object) bool { return o.kind == claim && e.hasStayingUser(o) }
+
+func (e *evidence) hasStayingUser(o *object) bool {
+	return slices.ContainsFunc(e.stayingUsers(), func(user *object) bool { return dependsOn(e.usesOf(user), o.ref) })
 }
 
 // usesOfLastManifest returns all that the objects of the latest revision refer to.

@@ -97,5 +97,8 @@ func (p *Plan) MarkOn(uid types.UID) *kube.Left {
 	if v.Flags == 0 && (v.Withheld.Is(facts.Marked) || !p.planner.hasMark(v.Object, v.Left.Needs)) {
 		return nil // the mark is an earlier uninstall's, and something keeps the object that did not then
 	}
+	if v.User != nil && (p.Verdict(v.User.UID) == nil || p.Verdict(v.User.UID).Withheld == (facts.Proof{})) {
+		return nil // no flag removes a stranger that uses it
+	}
 	return v.Left
 }
