@@ -119,6 +119,20 @@ func TestCascadeOrphanKeepsTheDependents(t *testing.T) {
 	s.Unchanged(dependents)
 }
 
+func TestCascadeOrphanDoesNotCoverAHookThatIsReplaced(t *testing.T) {
+	s := scene.New(t)
+	s.Install(s.NewChart(jobWith("replaced", "app", hookOn("post-install,post-delete", deleteOnFailure)) + jobWith("setup", "app", hookOn("post-install")) +
+		configMapWith("state", hookOn("post-install,pre-delete"))))
+	s.Create(configMapWith("notes", ""), s.Get("ConfigMap/state"))
+	before := s.Settle(2)
+	taken, orphaned := append(before.Refs("Pod/replaced-"), "ConfigMap/notes"), before.Refs("Pod/setup-")
+
+	s.Uninstall("--cascade=orphan", "--dry-run").Exits(0).Lists("planned", "descendant", taken...).Lists("kept", "live-owner", orphaned...)
+	s.Uninstall("--cascade=orphan").Exits(0).Lists("removed", "descendant", taken...)
+	s.Gone(taken...)
+	s.Intact(orphaned...)
+}
+
 func TestAMissingReleaseIsAnErrorUnlessIgnored(t *testing.T) {
 	s := scene.New(t)
 	missing := s.Uninstall().Exits(1).Report()

@@ -311,7 +311,7 @@ func (o *oracle) checkHooksWent() {
 		}
 		recognisable := o.isStored(hook) || (o.chart.labelled && !hook.inList && !live.kind.clusterScoped())
 		if hook.generateName { // it has no labels here, and each revision records only its own run
-			recognisable = !o.history.has(upgradeAndPrune)
+			recognisable = !o.history.has(upgradeAndPrune) && (o.watcher == nil || !o.watcher.missesUninstall || !hook.isDeleteHook())
 		}
 		if recognisable && o.mustNotStay(live) && !o.after.lost(live) {
 			o.brokeOn(notRemoved, live, listedAs(o.real.outcomeOf(live.uid)))

@@ -196,10 +196,10 @@ func (f *Facts) Shields(o *kube.Object) bool {
 }
 
 // CascadeOrphans reports whether --cascade orphan covers the object. As under Helm, it does not cover
-// the pods of a hook that its delete policy removes.
+// the dependents of a hook that is replaced, or that its delete policy removes.
 func (f *Facts) CascadeOrphans(o *kube.Object) bool {
 	return f.Run.Cascade == metav1.DeletePropagationOrphan &&
-		(len(o.Owners) == 0 || slices.ContainsFunc(o.Owners, func(owner kube.Owner) bool { return !f.Run.ProofOf(owner.UID).Is(ByDeletePolicy) }))
+		(len(o.Owners) == 0 || slices.ContainsFunc(o.Owners, func(owner kube.Owner) bool { return !f.Run.ProofOf(owner.UID).Is(ByDeletePolicy | MakesWay) }))
 }
 
 // GoesFirst reports whether the object has a finalizer that a controller must lift. One that has been

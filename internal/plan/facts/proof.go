@@ -63,6 +63,8 @@ const (
 	Marked
 	// BeyondReplicas objects are claims for which their StatefulSet, though it stays, has no pod.
 	BeyondReplicas
+	// MakesWay objects are deleted so that a due hook can be created under their name.
+	MakesWay
 	// Unproven objects have no proof. Only a person may delete one.
 	Unproven
 

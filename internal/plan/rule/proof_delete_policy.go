@@ -22,12 +22,15 @@ var DeletePolicy = Proof{
 	},
 }
 
-// ReplacedHook can serve the hook as it is, so a keep policy holds.
+// ReplacedHook is for what can serve the hook as it is, or what plain Helm would not replace. So a keep policy holds.
 var ReplacedHook = Proof{
 	Name:  "ReplacedHook",
-	Doc:   "A due delete hook replaces it, and it neither runs nor holds data or other objects.",
-	Gives: asHook,
+	Doc:   "A due delete hook replaces it: it is a Job or Pod that the release has run, or it holds neither data nor other objects.",
+	Gives: facts.Proof{Reason: asHook.Reason, Traits: asHook.Traits | facts.MakesWay},
 	Holds: func(f *facts.Facts, o *kube.Object) bool {
-		return !kube.Runs(o.Kind) && f.ReplacedByDueHook(o)
+		if _, due := f.Run.DueHooks[o.Ref]; due && kube.Runs(o.Kind) {
+			return f.IsHookThatRan(o)
+		}
+		return f.ReplacedByDueHook(o)
 	},
 }
