@@ -193,8 +193,9 @@ func (e *evidence) obstacles() []*object {
 // stoppedAtObstacle reports whether the run exited 2 and blamed an obstacle, for the right reason.
 func (e *evidence) stoppedAtObstacle(run tidyRun) bool {
 	obstacles := e.obstacles()
+	cannotOrphan := e.flags.cascade == orphan && !e.collector // which also stops the hooks that the run has created
 	return run.code == 2 && slices.ContainsFunc(run.report.Objects, func(entry scene.Entry) bool {
 		return entry.Outcome == remaining && (entry.Reason == "finalizer" || entry.Reason == "no-collector") &&
-			slices.Contains(obstacles, e.before[entry.UID])
+			(slices.Contains(obstacles, e.before[entry.UID]) || (cannotOrphan && entry.Reason == "no-collector"))
 	})
 }

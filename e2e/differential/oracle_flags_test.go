@@ -42,6 +42,8 @@ func (o *oracle) flagThatRemoves(live *object) string {
 		return ""
 	case !o.history.installed() && len(live.owners) > 0 && o.isOrIsUnder(live, func(above *object) bool { return above.terminating }):
 		return "" // the collector has taken the owners that tied it to the release
+	case !o.history.installed() && o.isOrIsUnder(live, func(above *object) bool { return o.origin(above).mark == markedKeep }):
+		return "" // its keep policy has held, because no collector ran after Helm's uninstall
 	case from.maker == releaseNamespace && empty:
 		return "--delete-namespace"
 	case !from.ofTheRelease() || !o.isStored(from.source):

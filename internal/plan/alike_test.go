@@ -83,6 +83,12 @@ func TestTrackingLabelsProveNeitherACopyNorARunningOrphan(t *testing.T) {
 	truth{}.check(t, task, copied, expect{object("Pod/runs", tracked), "goes: abandoned"})
 }
 
+func TestAFinishedJobOfALostManifestIsAbandoned(t *testing.T) {
+	migration := object("Job/migrate", label(track.Release, "shop"), ours, writtenBy("helm"), func(o *kube.Object) { o.Spec = &kube.Spec{Ended: true} })
+	truth{}.check(t, byName(shopInDemo, facts.Options{}), expect{migration, "kept: abandoned"})
+	truth{}.check(t, byName(shopInDemo, facts.Options{DeleteAbandoned: true}), expect{migration, "goes: abandoned"})
+}
+
 func TestALeaseThatIsOlderThanTheReleaseStays(t *testing.T) {
 	truth{}.check(t, Task{Mode: rule.Uninstall, Release: installed("Pod/web")}, expect{object("Pod/web", ours), "goes: manifest"},
 		expect{object("Lease/older", heldBy("web"), createdAt(now.AddDate(0, 0, -3))), "kept: unproven"})
