@@ -26,7 +26,7 @@ import (
 )
 
 // sample is what CI runs. Between them, its seeds meet every one of the situations, and most of those twice.
-var sample = []seed{4, 16, 17, 36, 82, 83, 85, 86, 109, 116, 117, 123, 137, 146, 158, 163, 227, 232, 238, 285, 494}
+var sample = []seed{4, 16, 17, 36, 82, 83, 85, 86, 109, 116, 117, 123, 137, 146, 158, 163, 227, 232, 238, 285, 494, 1839}
 
 const (
 	// Each batch has a new cluster, so that CRDs, release records and the audit log do not pile up.
